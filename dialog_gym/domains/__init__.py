@@ -1,0 +1,19 @@
+"""Where domains come from."""
+
+from os import PathLike
+
+from dialog_gym.domain import Domain
+from dialog_gym.domains import tcbot
+
+
+def find_domain(
+    source: str | PathLike[str] | Domain | None, data_dir: str | PathLike[str] | None = None
+) -> Domain:
+    """The domain that an env's ``domain`` argument stands for."""
+    if isinstance(source, str) and source in tcbot.VARIANTS:
+        return tcbot.load(source, data_dir)
+    if data_dir is not None:
+        raise ValueError("data_dir is only for MovieBookingDDQ-v0 and MovieBookingTCBot-v0")
+    if isinstance(source, Domain):
+        return source
+    raise ValueError("Name the domain: gym.make('DialogDomain-v0', domain='path/domain.toml')")

@@ -1,0 +1,34 @@
+"""How far a dialog has got with its goal, judged from the tracker."""
+
+from typing import NamedTuple
+
+from dialog_gym.acts import DONTCARE, NOMATCH
+from dialog_gym.goals import Goal
+from dialog_gym.tracker import Tracker
+
+
+class Shortfalls(NamedTuple):
+    """The ways in which a dialog, as it stands, falls short of its goal."""
+
+    not_booked: bool
+    constraint_missed: bool
+    no_match: bool
+    request_unanswered: bool
+
+
+def unanswered(goal: Goal, tracker: Tracker) -> list[str]:
+    """The goal's requests that the agent has not given a value for."""
+    return [
+        slot
+        for slot in goal.requests
+        if slot not in tracker.answered or tracker.filled.get(slot) in (None, DONTCARE, NOMATCH)
+    ]
+
+
+def shortfalls(goal: Goal, tracker: Tracker) -> Shortfalls:
+    return Shortfalls(
+        not tracker.booking,
+        bool(goal.missed_by(tracker.booking)),
+        tracker.promised_nothing or NOMATCH in tracker.filled.values(),
+        bool(unanswered(goal, tracker)),
+    )

@@ -1,0 +1,1 @@
+"""The other side of the dialog: rule-based, learned or human."""

@@ -1,0 +1,26 @@
+"""What the environment needs of a user."""
+
+from collections.abc import Sequence
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from dialog_gym.acts import Act, Reply
+from dialog_gym.dialog import Dialog
+
+T = TypeVar("T")
+
+
+class User(Protocol):
+    """A user holds one dialog at a time."""
+
+    def open(self, dialog: Dialog, rng: np.random.Generator) -> Act:
+        """Begin a dialog for ``dialog.goal``. Every random choice in it comes from ``rng``."""
+
+    def reply(self, act: Act) -> Reply:
+        """Answer the agent's act, or end the dialog with a verdict."""
+
+
+def pick(options: Sequence[T], rng: np.random.Generator) -> T:
+    """A uniform choice, many times faster than ``rng.choice``."""
+    return options[int(rng.random() * len(options))]

@@ -1,0 +1,114 @@
+"""A user whose replies are drawn from a learned model."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+
+from dialog_gym.acts import INTENTS, TICKET, Act, Reply, Verdict
+from dialog_gym.dialog import Dialog
+from dialog_gym.users.base import pick
+from dialog_gym.users.noisy import pick_other
+from dialog_gym.users.situations import Situations, describe, expected_values
+
+# A reply's form is its intent, and whether it informs and requests no slot, one or several.
+# Drawing the form first keeps a user who says one thing from saying none or three.
+SEVERAL = 2
+FORMS = tuple(
+    (intent, informs, requests)
+    for intent in INTENTS
+    for informs in range(SEVERAL + 1)
+    for requests in range(SEVERAL + 1)
+)
+
+
+class Forecast(NamedTuple):
+    """The probabilities of the replies in B situations over S slots.
+
+    :param end: (B,) That the user ends the dialog
+    :param success: (B,) That it is a success, if it ends
+    :param form: (B, len(FORMS)) Of each form of reply, if it goes on
+    :param informs: (B, S) That a slot is informed, if any is
+    :param requests: (B, S) That a slot is requested, if any is
+    :param misheard: (B, S) That an informed slot arrives with a wrong value
+    """
+
+    end: np.ndarray
+    success: np.ndarray
+    form: np.ndarray
+    informs: np.ndarray
+    requests: np.ndarray
+    misheard: np.ndarray
+
+
+@runtime_checkable
+class UserModel(Protocol):
+    """A model of the user, batched on NumPy arrays."""
+
+    slots: tuple[str, ...]
+
+    def forecast(self, situations: Situations) -> Forecast: ...
+
+
+def draw_replies(
+    model: UserModel, dialogs: Sequence[Dialog], rng: np.random.Generator
+) -> list[Reply]:
+    """The simulated user's next reply in each dialog. The model picks slots; the goal, values."""
+    slots = model.slots
+    forecast = model.forecast(describe(dialogs, slots))
+    end_draws, success_draws, form_draws = rng.random((3, len(dialogs)))
+    ends = (end_draws < forecast.end).tolist()
+    successes = (success_draws < forecast.success).tolist()
+    forms = (forecast.form.cumsum(1)[:, :-1] < form_draws[:, None]).sum(1).tolist()
+    informed = _SlotDraws(forecast.informs * [slot != TICKET for slot in slots], rng)
+    requested = _SlotDraws(forecast.requests, rng)
+
+    replies: list[Reply] = []
+    for row, dialog in enumerate(dialogs):
+        if ends[row] and dialog.tracker.turn:
+            replies.append(Verdict(successes[row]))
+            continue
+        intent, n_informs, n_requests = FORMS[forms[row]]
+        informs = {}
+        for column in informed.take(row, n_informs):
+            slot = slots[column]
+            value = pick(expected_values(dialog, slot), rng)
+            if rng.random() < forecast.misheard[row, column]:
+                value = pick_other(dialog.task.domain.values[slot], value, rng)
+            informs[slot] = value
+        requests = [slots[column] for column in requested.take(row, n_requests)]
+        replies.append(Act(intent, informs, tuple(s for s in requests if s not in informs)))
+    return replies
+
+
+class _SlotDraws:
+    """Draws one slot in proportion to its probability, or several by a coin for each."""
+
+    def __init__(self, probabilities: np.ndarray, rng: np.random.Generator) -> None:
+        self.probabilities = probabilities
+        self.coins = rng.random(probabilities.shape)
+        # The winner of a race of exponential times is a weighted choice.
+        self.speeds = probabilities / (1e-12 - np.log1p(-self.coins))
+        self.winners = self.speeds.argmax(1).tolist()
+
+    def take(self, row: int, amount: int) -> list[int]:
+        if amount < SEVERAL:
+            return [self.winners[row]] * amount
+        heads = np.flatnonzero(self.coins[row] < self.probabilities[row]).tolist()
+        return heads or [self.winners[row]]
+
+
+class ModelUser:
+    """A user model behind the ``User`` protocol, one dialog at a time."""
+
+    def __init__(self, model: UserModel) -> None:
+        self.model = model
+
+    def open(self, dialog: Dialog, rng: np.random.Generator) -> Act:
+        self.dialog, self.rng = dialog, rng
+        (opening,) = draw_replies(self.model, [dialog], rng)
+        assert isinstance(opening, Act)
+        return opening
+
+    def reply(self, act: Act) -> Reply:
+        return draw_replies(self.model, [self.dialog], self.rng)[0]

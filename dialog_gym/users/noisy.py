@@ -1,0 +1,74 @@
+"""A noisy channel between a user and the tracker."""
+
+from collections.abc import Sequence
+from numbers import Real
+
+import numpy as np
+
+from dialog_gym.acts import INTENTS, Act, Reply, Verdict
+from dialog_gym.dialog import Dialog
+from dialog_gym.users.base import User, pick
+
+ERROR_KINDS = ("value", "slot", "drop")
+
+
+def pick_other(options: Sequence[str], current: str, rng: np.random.Generator) -> str:
+    """A uniform choice among distinct options other than ``current``, if there is one."""
+    if not options:
+        return current
+    position = int(rng.random() * len(options))
+    if len(options) > 1 and options[position].lower() == current.lower():
+        position -= 1 + int(rng.random() * (len(options) - 1))
+    return options[position]
+
+
+class NoisyUser:
+    """Garbles what another user says. That user still remembers what it really said.
+
+    :param slot_error_rate: The chance that each informed slot is misheard
+    :param slot_error_mode: Whether the ``"value"`` is replaced, the ``"slot"`` is replaced,
+        the slot is lost (``"drop"``), or any of the three (``"mixed"``)
+    :param intent_error_rate: The chance that the intent is replaced
+    """
+
+    def __init__(
+        self,
+        user: User,
+        slot_error_rate: float = 0.0,
+        slot_error_mode: str = "value",
+        intent_error_rate: float = 0.0,
+    ) -> None:
+        rates = {"slot_error_rate": slot_error_rate, "intent_error_rate": intent_error_rate}
+        for name, rate in rates.items():
+            if not isinstance(rate, Real) or not 0 <= float(rate) <= 1:
+                raise ValueError(f"{name} must be a number from 0 to 1, not {rate!r}")
+        if slot_error_mode not in (modes := (*ERROR_KINDS, "mixed")):
+            raise ValueError(f"slot_error_mode must be one of {modes}, not {slot_error_mode!r}")
+        self.user = user
+        self.slot_error_rate = slot_error_rate
+        self.intent_error_rate = intent_error_rate
+        self.error_kinds = ERROR_KINDS if slot_error_mode == "mixed" else (slot_error_mode,)
+
+    def open(self, dialog: Dialog, rng: np.random.Generator) -> Act:
+        self.domain, self.rng = dialog.task.domain, rng
+        return self._garble(self.user.open(dialog, rng))
+
+    def reply(self, act: Act) -> Reply:
+        reply = self.user.reply(act)
+        return reply if isinstance(reply, Verdict) else self._garble(reply)
+
+    def _garble(self, act: Act) -> Act:
+        rng = self.rng
+        informs = {}
+        for slot, value in act.informs.items():
+            kind = pick(self.error_kinds, rng) if rng.random() < self.slot_error_rate else None
+            if kind == "value":
+                value = pick_other(self.domain.values[slot], value, rng)
+            elif kind == "slot":
+                slot = pick_other(self.domain.ask, slot, rng)
+            if kind != "drop":
+                informs[slot] = value
+        intent = act.intent
+        if rng.random() < self.intent_error_rate:
+            intent = pick_other(INTENTS, intent, rng)
+        return Act(intent, informs, act.requests)
