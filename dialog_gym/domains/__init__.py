@@ -1,9 +1,11 @@
 """Where domains come from."""
 
+from functools import cache
 from os import PathLike
 
 from dialog_gym.domain import Domain
-from dialog_gym.domains import tcbot
+from dialog_gym.domains import builtin, tcbot
+from dialog_gym.domains.loading import load_domain
 
 
 def find_domain(
@@ -16,4 +18,13 @@ def find_domain(
         raise ValueError("data_dir is only for MovieBookingDDQ-v0 and MovieBookingTCBot-v0")
     if isinstance(source, Domain):
         return source
+    if isinstance(source, str) and source in builtin.NAMES:
+        return _load_builtin(source)
+    if isinstance(source, str | PathLike):
+        return load_domain(source)
     raise ValueError("Name the domain: gym.make('DialogDomain-v0', domain='path/domain.toml')")
+
+
+@cache
+def _load_builtin(name: str) -> Domain:
+    return load_domain(builtin.FOLDER / name / "domain.toml")
