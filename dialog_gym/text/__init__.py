@@ -1,0 +1,1 @@
+"""Acts as sentences, and typed text as acts."""
