@@ -2,6 +2,9 @@
 
 from dialog_gym.acts import Act, Verdict
 from dialog_gym.domain import Domain
+from dialog_gym.domains.checking import check_domain
+from dialog_gym.domains.drafting import init_domain
+from dialog_gym.domains.loading import load_domain
 from dialog_gym.env import DialogEnv
 from dialog_gym.goals import Goal
 from dialog_gym.registration import ENV_IDS, register_envs
@@ -24,6 +27,9 @@ __all__ = [
     "User",
     "UserModel",
     "Verdict",
+    "check_domain",
+    "init_domain",
+    "load_domain",
 ]
 
 register_envs()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -10,9 +11,48 @@ import numpy as np
 CACHE_BYTES = 32 * 2**20
 CACHE_ENTRIES = 2**14
 MAX_OPTIONS = 3
+# Up to these many rows, plain Python beats NumPy at finding rows and at counting their values.
+FEW_TO_FIND = 4
+FEW_TO_COUNT = 64
 
 # A set of rows is an integer with one bit a row, so that a query is a few ANDs.
 RowSet = int
+
+
+class Column:
+    """One slot's cells as numbers, with 0 for a gap.
+
+    :ivar spellings: The distinct cells, in order of appearance
+    :ivar codes: Each row's place in ``spellings``
+    :ivar values: The code of each value's first spelling, by its lower case
+    :ivar value_codes: Each row's code in ``values``
+    """
+
+    def __init__(self, cells: list[str | None]) -> None:
+        code_of = {cell: code for code, cell in enumerate(dict.fromkeys([None, *cells]))}
+        self.spellings = [cell or "" for cell in code_of]
+        self.codes = np.array([code_of[cell] for cell in cells], np.min_scalar_type(len(code_of)))
+        self.values: dict[str, int] = {}
+        firsts = [
+            code and self.values.setdefault(spelling.lower(), code)
+            for code, spelling in enumerate(self.spellings)
+        ]
+        self.value_codes = np.array(firsts, self.codes.dtype)[self.codes]
+
+    def commonest(self, numbers: np.ndarray) -> tuple[str, ...]:
+        codes = self.codes[numbers]
+        if len(codes) <= FEW_TO_COUNT:
+            counts = Counter(filter(None, codes.tolist()))
+            best = sorted(counts, key=counts.__getitem__, reverse=True)[:MAX_OPTIONS]
+        else:
+            totals = np.bincount(codes)
+            totals[0] = 0
+            # With a total beside each row, argmax gives ties to the earliest row.
+            votes, best = totals.take(codes), []
+            while len(best) < MAX_OPTIONS and votes[winner := votes.argmax()]:
+                best.append(codes[winner])
+                votes[codes == codes[winner]] = 0
+        return tuple([self.spellings[code] for code in best])
 
 
 class Database:
@@ -26,10 +66,10 @@ class Database:
         self.rows = tuple(rows)
         self.all_rows: RowSet = (1 << len(self.rows)) - 1
         self._row_bytes = len(self.rows) // 8 + 1
-        self._index: dict[str, dict[str, list[int]]] = {}
-        for number, row in enumerate(self.rows):
-            for slot, value in row.items():
-                self._index.setdefault(slot, {}).setdefault(value.lower(), []).append(number)
+        self._columns = {
+            slot: Column([row.get(slot) for row in self.rows])
+            for slot in dict.fromkeys(chain.from_iterable(self.rows))
+        }
         # Bitsets are built on demand: one for every value would take rows² bits.
         cached = lru_cache(min(CACHE_ENTRIES, CACHE_BYTES // self._row_bytes))
         self.rows_with = cached(self._rows_with)
@@ -47,11 +87,20 @@ class Database:
     @property
     def columns(self) -> tuple[str, ...]:
         """The slots that some row has."""
-        return tuple(self._index)
+        return tuple(self._columns)
 
     def values(self, slot: str) -> tuple[str, ...]:
         """The distinct values of a slot, each as its first row spells it."""
-        return tuple(self.rows[rows[0]][slot] for rows in self._index.get(slot, {}).values())
+        column = self._columns.get(slot)
+        return tuple(column.spellings[code] for code in column.values.values()) if column else ()
+
+    def has(self, slot: str, value: str) -> bool:
+        """Whether some row has the value."""
+        return slot in self._columns and value.lower() in self._columns[slot].values
+
+    def rows_having(self, slot: str) -> RowSet:
+        """The rows that have any value for a slot."""
+        return _row_set(self._columns[slot].codes != 0) if slot in self._columns else 0
 
     def matching(self, values: Mapping[str, str]) -> RowSet:
         """The rows that have every one of these values."""
@@ -62,18 +111,22 @@ class Database:
 
     def numbers(self, rows: RowSet) -> list[int]:
         """The positions in ``self.rows`` of a set of rows, in order."""
+        return self._positions(rows).tolist()
+
+    def _positions(self, rows: RowSet) -> np.ndarray:
         packed = np.frombuffer(rows.to_bytes(self._row_bytes, "little"), np.uint8)
-        return np.unpackbits(packed, bitorder="little").view(bool).nonzero()[0].tolist()
+        return np.unpackbits(packed, bitorder="little").view(bool).nonzero()[0]
 
     def _rows_with(self, slot: str, value: str) -> RowSet:
-        numbers = self._index.get(slot, {}).get(value.lower())
-        if numbers is None:
+        column = self._columns.get(slot)
+        if column is None or (code := column.values.get(value.lower())) is None:
             return 0
-        flags = np.zeros(len(self.rows), bool)
-        flags[numbers] = True
-        return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+        return _row_set(column.value_codes == code)
 
     def _commonest(self, slot: str, rows: RowSet) -> tuple[str, ...]:
-        found = (self.rows[number] for number in self.numbers(rows))
-        counts = Counter([row[slot] for row in found if slot in row])
-        return tuple(sorted(counts, key=counts.__getitem__, reverse=True)[:MAX_OPTIONS])
+        column = self._columns.get(slot)
+        return column.commonest(self._positions(rows)) if column else ()
+
+
+def _row_set(flags: np.ndarray) -> RowSet:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")

@@ -2,6 +2,7 @@
 
 from functools import cache
 from os import PathLike
+from pathlib import Path
 
 from dialog_gym.domain import Domain
 from dialog_gym.domains import builtin, tcbot
@@ -21,10 +22,14 @@ def find_domain(
     if isinstance(source, str) and source in builtin.NAMES:
         return _load_builtin(source)
     if isinstance(source, str | PathLike):
+        if not Path(source).expanduser().exists():
+            raise FileNotFoundError(
+                f"{source} is neither a file nor a built-in domain ({', '.join(builtin.NAMES)})"
+            )
         return load_domain(source)
     raise ValueError("Name the domain: gym.make('DialogDomain-v0', domain='path/domain.toml')")
 
 
 @cache
 def _load_builtin(name: str) -> Domain:
-    return load_domain(builtin.FOLDER / name / "domain.toml")
+    return load_domain(builtin.FOLDER / name)

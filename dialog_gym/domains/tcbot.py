@@ -47,7 +47,13 @@ def load(variant: str, data_dir: str | os.PathLike[str] | None = None) -> Domain
         raise FileNotFoundError(f"{folder} is not a TC-Bot data folder: it lacks {missing}")
     if tuple((folder / INTENTS_FILE).read_text("latin-1").split()) != INTENTS:
         raise ValueError(f"{folder / INTENTS_FILE} must list these intents, in order: {INTENTS}")
-    ask = VARIANTS[variant].split()
+    try:
+        return _read_domain(folder, ask=VARIANTS[variant].split())
+    except (AttributeError, KeyError, TypeError) as error:
+        raise ValueError(f"The files in {folder} are not shaped as TC-Bot's: {error!r}") from error
+
+
+def _read_domain(folder: Path, ask: list[str]) -> Domain:
     values = read_pickle(folder / VALUES_FILE)
     domain = Domain(
         name="TC-Bot's movies",
@@ -62,6 +68,7 @@ def load(variant: str, data_dir: str | os.PathLike[str] | None = None) -> Domain
         lead="moviename",
         details={"numberofpeople": values["numberofpeople"]},
         slots=(folder / SLOTS_FILE).read_text("latin-1").split(),
+        verbatim=True,
     )
     domain.values.update({slot: tuple(values[slot]) for slot in domain.slots if slot in values})
     return domain
@@ -90,9 +97,11 @@ class _PlainUnpickler(pickle.Unpickler):
 
 
 def read_pickle(path: Path) -> Any:
-    """A Python 2 text pickle of plain containers, with either kind of line end."""
-    stream = io.BytesIO(path.read_bytes().replace(b"\r\n", b"\n"))
+    """A pickle of plain containers. Python 2's text pickles may have either kind of line end."""
+    data = path.read_bytes()
+    if not data.startswith(pickle.PROTO):
+        data = data.replace(b"\r\n", b"\n")
     try:
-        return _PlainUnpickler(stream, encoding="latin-1").load()
+        return _PlainUnpickler(io.BytesIO(data), encoding="latin-1").load()
     except (pickle.UnpicklingError, EOFError, ValueError) as error:
         raise ValueError(f"{path} is refused: {error}") from error

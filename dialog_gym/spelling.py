@@ -1,0 +1,87 @@
+"""When two things that people typed are the same, and how to show them."""
+
+import json
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from rapidfuzz import fuzz, process
+
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\u00ad\u200b\u2060\ufeff]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
+_PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----")
+_WORD_BREAKS = str.maketrans("", "", " _-")
+
+
+def as_text(cell: Any) -> str:
+    """A cell of any type as text, which is empty for ``None``, NaN and binary data."""
+    if isinstance(cell, str):
+        return cell
+    if cell is None or isinstance(cell, bytes):
+        return ""
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else str(cell).removesuffix(".0")
+    if isinstance(cell, list | tuple):
+        return ", ".join(map(as_text, cell))
+    if isinstance(cell, dict):
+        return json.dumps(cell, ensure_ascii=False, sort_keys=True, default=str)
+    return str(cell)
+
+
+def tidy(text: str) -> str:
+    """Text as it is shown: composed accents, single spaces and no control characters."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _CONTROL.sub(" ", _INVISIBLE.sub("", text)))
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """What all the spellings of one value share."""
+    text = tidy(text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_PLAIN_PUNCTUATION)
+    whole, _, fraction = text.partition(".")
+    if fraction == "0" and whole.isdigit():
+        return whole
+    return text.casefold().removesuffix(".")
+
+
+def fold_name(name: str) -> str:
+    """What all the spellings of one slot share: ``Price Range`` is ``price_range``."""
+    return fold(name).translate(_WORD_BREAKS)
+
+
+def usual_spellings(cells: Iterable[str], missing: Collection[str]) -> dict[str, str]:
+    """Each cell's value in its commonest spelling, or ``""`` if it folds to one of ``missing``."""
+    usual = dict.fromkeys(missing, "")
+    return {
+        cell: usual.setdefault(fold(cell), tidy(cell)) for cell, _ in Counter(cells).most_common()
+    }
+
+
+def repeated(names: Iterable[str]) -> str | None:
+    """The first name that spells an earlier one again."""
+    seen = set()
+    for name in names:
+        if (key := fold_name(name)) in seen:
+            return name
+        seen.add(key)
+    return None
+
+
+def by_name(names: Iterable[str]) -> Mapping[str, str]:
+    """Names, to be looked up with ``fold_name``. The first spelling of each is kept."""
+    return {fold_name(name): name for name in reversed(list(names))}
+
+
+def hint(wrong: str, options: Iterable[str]) -> str:
+    """The end of a message about a wrong name or value: the likeliest right one, if any."""
+    best = process.extractOne(
+        wrong, list(options), scorer=fuzz.ratio, processor=str.lower, score_cutoff=70
+    )
+    return f" (did you mean {best[0]!r}?)" if best else ""
