@@ -1,5 +1,6 @@
 """The agent's side of the dialog state."""
 
+from collections.abc import Mapping
 from enum import IntEnum
 
 from dialog_gym.acts import AVAILABLE, BOOKING, DONTCARE, NOMATCH, TICKET, Act
@@ -14,6 +15,16 @@ class BookingStatus(IntEnum):
     NO_MATCH = 1
     DENIED = 2
     ACCEPTED = 3
+
+
+def matching_rows(domain: Domain, values: Mapping[str, str]) -> RowSet:
+    """The rows that have these values, but for "don't care" and the slots that select none."""
+    database, unmatched = domain.database, domain.unmatched
+    rows = database.all_rows
+    for slot, value in values.items():
+        if value != DONTCARE and slot not in unmatched:
+            rows &= database.rows_with(slot, value)
+    return rows
 
 
 class Tracker:
@@ -48,12 +59,7 @@ class Tracker:
     def rows(self) -> RowSet:
         """The rows that match ``filled``."""
         if self._rows is None:
-            database, unmatched = self.domain.database, self.domain.unmatched
-            rows = database.all_rows
-            for slot, value in self.filled.items():
-                if value != DONTCARE and slot not in unmatched:
-                    rows &= database.rows_with(slot, value)
-            self._rows = rows
+            self._rows = matching_rows(self.domain, self.filled)
         return self._rows
 
     def options(self, slot: str) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from dialog_gym.acts import BOOKING, DONTCARE, NOMATCH, TICKET, Act, Reply, Verdict
 from dialog_gym.dialog import Dialog
+from dialog_gym.tracker import matching_rows
 from dialog_gym.users.base import pick
 
 
@@ -29,7 +30,8 @@ class AgendaUser:
         return pick(options, self.rng)
 
     def open(self, dialog: Dialog, rng: np.random.Generator) -> Act:
-        goal, lead = dialog.goal, dialog.task.domain.lead
+        self.domain = dialog.task.domain
+        goal, lead = dialog.goal, self.domain.lead
         self.rng = rng
         self.goal = goal
         self.requests = (*goal.requests, TICKET)
@@ -76,6 +78,8 @@ class AgendaUser:
             and all(slot == TICKET for slot in (*self.open_requests, *self.agenda))
             and NOMATCH not in self.heard.values()
             and all(self.heard.get(slot, v) == v for slot, v in self.goal.constraints.items())
+            # Implied by the rest, unless a ticket was found for a misheard value.
+            and bool(matching_rows(self.domain, self.goal.constraints))
         )
 
     def _on_request(self, slot: str) -> None:
