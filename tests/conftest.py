@@ -1,18 +1,24 @@
 """What every test gets: the shared data, one torch thread, and no network but loopback."""
 
-import ipaddress
 import os
-import socket
+from functools import partial
 from pathlib import Path
 
+import gymnasium as gym
 import pytest
 from hypothesis import settings
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+import tests.offline.sitecustomize  # noqa: F401  (guards this process)
+from dialog_gym import ENV_IDS
+from dialog_gym.domains import tcbot
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
 
 # Set before torch loads, and inherited by subprocesses.
 os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
 os.environ["MPLBACKEND"] = "Agg"
+os.environ["PYTHONPATH"] = os.pathsep.join([str(ROOT / "tests" / "offline"), str(ROOT)])
 if SHARED.is_dir():
     os.environ["DIALOG_GYM_DATA"] = str(SHARED / "data")
 
@@ -29,28 +35,12 @@ def shared():
     return SHARED
 
 
-def is_loopback(host):
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
-def loopback_only(connect):
-    """Wrap a socket's ``connect`` so that it fails the test before it leaves the machine."""
-
-    def guarded(sock, address):
-        is_internet = sock.family in (socket.AF_INET, socket.AF_INET6)
-        if is_internet and sock.type == socket.SOCK_STREAM and not is_loopback(address[0]):
-            pytest.fail(f"Tests may connect to loopback only, not to {address}")
-        return connect(sock, address)
-
-    return guarded
-
-
-@pytest.fixture(scope="session", autouse=True)
-def network_guard():
-    with pytest.MonkeyPatch.context() as patch:
-        for name in ("connect", "connect_ex"):
-            patch.setattr(socket.socket, name, loopback_only(getattr(socket.socket, name)))
-        yield loopback_only
+@pytest.fixture(params=ENV_IDS)
+def make_env(request):
+    """``gym.make`` for each registered id in turn."""
+    env_id = request.param
+    domain = ENV_IDS[env_id].get("domain")
+    if domain in tcbot.VARIANTS:
+        request.getfixturevalue("shared")
+    own_domain = {} if domain else {"domain": str(ROOT / "examples" / "clinic" / "domain.toml")}
+    return partial(gym.make, env_id, **own_domain)
