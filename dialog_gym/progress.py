@@ -6,6 +6,9 @@ from dialog_gym.acts import DONTCARE, NOMATCH
 from dialog_gym.goals import Goal
 from dialog_gym.tracker import Tracker
 
+# A part of a goal, by slots: constraints as "city", requests as "city?".
+Subgoal = tuple[str, ...]
+
 
 class Shortfalls(NamedTuple):
     """The ways in which a dialog, as it stands, falls short of its goal."""
@@ -32,3 +35,11 @@ def shortfalls(goal: Goal, tracker: Tracker) -> Shortfalls:
         tracker.promised_nothing or NOMATCH in tracker.filled.values(),
         bool(unanswered(goal, tracker)),
     )
+
+
+def achieved(goal: Goal, tracker: Tracker) -> Subgoal:
+    """The goal's constraints that are rightly filled, and its requests that are answered."""
+    missed, waiting = goal.missed_by(tracker.filled), unanswered(goal, tracker)
+    parts = [slot for slot in goal.constraints if slot not in missed]
+    parts += [f"{slot}?" for slot in goal.requests if slot not in waiting]
+    return tuple(sorted(parts))

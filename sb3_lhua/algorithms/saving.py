@@ -1,0 +1,191 @@
+"""Saving a model whole, and going on from it."""
+
+import json
+from collections import deque
+from collections.abc import Iterable
+from typing import Any, ClassVar, Self
+
+import gymnasium as gym
+import numpy as np
+import torch as th
+from stable_baselines3.common.save_util import data_to_json, json_to_data
+from stable_baselines3.common.type_aliases import GymEnv
+from stable_baselines3.common.utils import get_system_info
+
+from sb3_lhua.algorithms.assembly import Assembly
+from sb3_lhua.archive import Location, read_archive, write_archive
+from sb3_lhua.buffers import MixedReplayBuffer
+from sb3_lhua.policies import DialogPolicy
+from sb3_lhua.settings import DQNSettings
+from sb3_lhua.state import get_state, set_state
+
+# SB3 leaves these on the model as they were given, and users may change them there.
+LIVE_SETTINGS = DQNSettings.model_fields.keys() - {
+    "train_freq",
+    "replay_buffer_class",
+    "policy_kwargs",
+}
+# These shape what is stored, so load() can't change them.
+FIXED_SETTINGS = ("dueling", "user_network", "max_k", "use_masks", "policy_kwargs")
+
+
+def saved_algorithm(path: Location) -> str:
+    """The name of the algorithm that saved a model."""
+    return json.loads(read_archive(path, "model", ".zip", ["model.json"])["model.json"])[
+        "algorithm"
+    ]
+
+
+class Saveable(Assembly):
+    """Adds ``save`` and ``load``."""
+
+    #: The attributes, besides the networks and parts, that say how far training has come.
+    saved_progress: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self.predict_only = False
+        super().__init__(*args, **kwargs)
+
+    def save(
+        self,
+        path: Location,
+        exclude: Iterable[str] | None = None,
+        include: Iterable[str] | None = None,
+        *,
+        predict_only: bool = False,
+    ) -> None:
+        """Save all that training needs to go on exactly. A failed save leaves the old file.
+
+        :param exclude: Refused: use ``predict_only``
+        :param include: Further attributes of your own to save
+        :param predict_only: Write a small file that can act but not learn
+        """
+        if exclude:
+            raise ValueError("exclude is refused: pass predict_only=True for a small file")
+        predict_only |= self.predict_only
+        space: Any = self.observation_space
+        description = {
+            "algorithm": self._algorithm_name(),
+            "predict_only": predict_only,
+            "signature": self.signature,
+            "env_spec": self.env_spec,
+            "user_slots": self.user_slots,
+            "observation_high": space.high.tolist(),
+        }
+        extras = {name: getattr(self, name) for name in {*(include or ())} - {"replay_buffer"}}
+        entries: dict[str, Any] = {
+            "model.json": json.dumps(description),
+            "settings.json": data_to_json(self._current_settings()),
+            "extras.json": data_to_json(extras),
+            "progress.pt": get_state(self, self.saved_progress),
+            "policy.pth": self.policy.state_dict(),
+        }
+        if not predict_only:
+            entries["policy.optimizer.pth"] = self.policy.optimizer.state_dict()
+            entries["replay_buffer.pt"] = self.replay_buffer.state_dict()
+            entries["parts.pt"] = {name: part.state_dict() for name, part in self.parts.items()}
+            entries["recent.pt"] = {
+                "episodes": [
+                    {"r": float(info["r"]), "l": int(info["l"])}
+                    for info in self.ep_info_buffer or ()
+                ],
+                "successes": [bool(success) for success in self.ep_success_buffer or ()],
+            }
+        write_archive(path, "model", entries, ".zip")
+
+    @classmethod
+    def load(
+        cls,
+        path: Location,
+        env: GymEnv | None = None,
+        device: th.device | str = "cpu",
+        custom_objects: dict[str, Any] | None = None,
+        print_system_info: bool = False,
+        force_reset: bool = True,
+        **kwargs: Any,
+    ) -> Self:
+        """Load a model. It needs an env only to learn, which it does in a new dialog.
+
+        :param custom_objects: Settings to use in place of the saved ones; other keys are SB3's
+            fixes for its own files, and do nothing
+        :param kwargs: Settings to change
+        """
+        if print_system_info:
+            get_system_info()
+        entries = read_archive(path, "model", ".zip")
+        description = json.loads(entries["model.json"])
+        if description["algorithm"] != cls._algorithm_name():
+            name = description["algorithm"]
+            raise ValueError(
+                f"{path} was saved by {name}: use {name}.load, not {cls.__name__}.load"
+            )
+        settings = json_to_data(entries["settings.json"], custom_objects)
+        for name in kwargs.keys() & FIXED_SETTINGS:
+            if kwargs[name] != settings[name]:
+                raise ValueError(f"{name} can't be changed on loading; it is {settings[name]!r}")
+
+        policy = settings.pop("policy", DialogPolicy)
+        model = cls(policy, None, device=device, _init_setup_model=False, **settings | kwargs)
+        for name in ("predict_only", "signature", "env_spec", "user_slots"):
+            setattr(model, name, description[name])
+        high = np.array(description["observation_high"], np.float32)
+        model.observation_space = gym.spaces.Box(np.zeros_like(high), high)
+        model.action_space = gym.spaces.Discrete(len(model.signature["actions"]))
+        model.n_envs = 1
+        if env is not None:
+            model.set_env(env)
+        model._setup_model()
+        model._restore(entries)
+        vars(model).update(json_to_data(entries["extras.json"], custom_objects))
+        if kwargs.get("k") is not None:
+            model.k = kwargs["k"]
+        if kwargs.get("seed", settings["seed"]) != settings["seed"]:
+            model.set_random_seed(kwargs["seed"])
+        return model
+
+    def save_replay_buffer(self, path: Location) -> None:
+        """Save the real and the simulated turns alone. ``save`` includes them already."""
+        buffer = self.replay_buffer.state_dict()
+        entries = {"signature.json": json.dumps(self._buffer_signature()), "buffer.pt": buffer}
+        write_archive(path, "replay buffer", entries, ".pkl")
+
+    def load_replay_buffer(self, path: Location, truncate_last_traj: bool = True) -> None:
+        """Replace the buffer's turns. It holds whole dialogs only, so none needs truncating."""
+        entries = read_archive(path, "replay buffer", ".pkl")
+        saved = json.loads(entries["signature.json"])
+        for name, own in self._buffer_signature().items():
+            if saved[name] != own:
+                raise ValueError(f"The buffer in {path} and the model differ in their {name}")
+        self.replay_buffer.load_state_dict(entries["buffer.pt"])
+
+    def _restore(self, entries: dict[str, Any]) -> None:
+        set_state(self, entries["progress.pt"])
+        self.policy.load_state_dict(entries["policy.pth"])
+        if self.predict_only:
+            self.parts.clear()
+            return
+        self.policy.optimizer.load_state_dict(entries["policy.optimizer.pth"])
+        self.replay_buffer.load_state_dict(entries["replay_buffer.pt"])
+        for name, state in entries["parts.pt"].items():
+            if name != "coordinator" or self.settings.k is None:
+                self.need_part(name).load_state_dict(state)
+        self.ep_info_buffer = deque(entries["recent.pt"]["episodes"], self._stats_window_size)
+        self.ep_success_buffer = deque(entries["recent.pt"]["successes"], self._stats_window_size)
+
+    def _current_settings(self) -> dict[str, Any]:
+        """The settings as plain data. Only the caller's own functions and classes are pickled."""
+        settings = dict(self.settings) | {"policy": self.policy_class}
+        settings |= {name: getattr(self, name) for name in LIVE_SETTINGS if name in vars(self)}
+        if settings["policy"] is DialogPolicy:
+            del settings["policy"]
+        if settings["replay_buffer_class"] is MixedReplayBuffer:
+            settings["replay_buffer_class"] = None
+        return settings
+
+    def _buffer_signature(self) -> dict[str, Any]:
+        return self.signature | {"use_masks": self.settings.use_masks}
+
+    @classmethod
+    def _algorithm_name(cls) -> str:
+        """A user's subclass saves under the name of the algorithm that it extends."""
+        return next(base for base in cls.__mro__ if base.__module__.startswith("sb3_lhua")).__name__

@@ -1,0 +1,90 @@
+"""The file format of saved models and buffers: a zip of plain data, free of our module paths."""
+
+import io
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import torch as th
+
+from dialog_gym.files import atomic_write
+
+FORMAT = 1
+HEADER = "lhua.json"
+
+Location = str | os.PathLike[str] | IO[bytes] | io.BufferedIOBase
+
+
+def write_archive(where: Location, kind: str, entries: Mapping[str, Any], suffix: str) -> None:
+    """Write text entries as they are and others through torch. A path is written atomically."""
+    target: Any = nullcontext(where)
+    if isinstance(where, str | os.PathLike):
+        path = Path(where)
+        target = atomic_write(path if path.suffix else path.with_suffix(suffix))
+    with (
+        target as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped,
+    ):
+        zipped.writestr(HEADER, json.dumps({"kind": kind, "format": FORMAT}))
+        for name, content in entries.items():
+            if not isinstance(content, str):
+                th.save(_pack(content), stream := io.BytesIO())
+                content = stream.getbuffer()
+            zipped.writestr(name, content)
+
+
+def read_archive(
+    where: Location, kind: str, suffix: str, only: Sequence[str] = ()
+) -> dict[str, Any]:
+    """Every entry of an archive, or only the named ones."""
+    if isinstance(where, str | os.PathLike) and not Path(where).is_file():
+        with_suffix = Path(f"{os.fspath(where)}{suffix}")
+        if not with_suffix.is_file():
+            raise FileNotFoundError(f"There is no saved {kind} at {where}")
+        where = with_suffix
+    try:
+        with zipfile.ZipFile(where) as zipped:
+            _check_header(zipped, where, kind)
+            return {name: _decode(name, zipped.read(name)) for name in only or zipped.namelist()}
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise ValueError(f"{where} is cut off, damaged or not a saved {kind}: {error}") from error
+
+
+def _check_header(zipped: zipfile.ZipFile, where: Location, kind: str) -> None:
+    header = json.loads(zipped.read(HEADER)) if HEADER in zipped.namelist() else {}
+    if header.get("kind") != kind:
+        raise ValueError(f"{where} is not a {kind} saved by sb3_lhua")
+    if header["format"] > FORMAT:
+        raise ValueError(
+            f"{where} has format {header['format']}, and this sb3_lhua reads up to {FORMAT}: "
+            "upgrade it"
+        )
+
+
+def _decode(name: str, content: bytes) -> Any:
+    if name.endswith(".json"):
+        return content.decode()
+    return _unpack(th.load(io.BytesIO(content), map_location="cpu", weights_only=True))
+
+
+def _pack(tree: Any) -> Any:
+    """Arrays travel as marked tensors, because torch's safe loader refuses NumPy's own."""
+    if isinstance(tree, np.ndarray):
+        return {"ndarray": th.from_numpy(np.ascontiguousarray(tree))}
+    if isinstance(tree, dict):
+        return {key: _pack(value) for key, value in tree.items()}
+    return [_pack(item) for item in tree] if isinstance(tree, list) else tree
+
+
+def _unpack(tree: Any) -> Any:
+    if isinstance(tree, dict) and isinstance(tree.get("ndarray"), th.Tensor):
+        return tree["ndarray"].numpy()
+    if isinstance(tree, dict):
+        return {key: _unpack(value) for key, value in tree.items()}
+    return [_unpack(item) for item in tree] if isinstance(tree, list) else tree

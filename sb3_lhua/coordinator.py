@@ -1,0 +1,74 @@
+"""The small DQN that decides how much to plan."""
+
+import numpy as np
+import torch as th
+from torch import nn
+
+from sb3_lhua.q_learning import epsilon_greedy
+from sb3_lhua.ring import Ring
+from sb3_lhua.state import Stateful
+from sb3_lhua.torch_utils import FlatOptimizer, seeded_by
+
+WIDTH = 64
+EPSILON = 0.2
+GAMMA = 0.9
+LEARNING_RATE = 3e-3
+CAPACITY = 1_000
+BATCH_SIZE = 32
+STEPS_PER_EPISODE = 16
+
+
+def gain(success_rate: float, previous: float, k: int) -> float:
+    """The paper's reward. A rate of 0 divides as the least one above it, 1 in k + 1."""
+    return (success_rate - previous) / (success_rate or 1 / (k + 1)) * k / (k + 1)
+
+
+class Coordinator(Stateful):
+    """Picks k before each epoch, and learns from how the epoch went.
+
+    :param max_k: K; k runs from 1 to K
+    :param horizon: H, the epochs in one of its episodes
+    """
+
+    saved = ("network", "optimizer", "memory", "rng", "state")
+
+    def __init__(self, max_k: int, horizon: int, rng: np.random.Generator) -> None:
+        self.horizon = horizon
+        self.rng = rng
+        self.state = np.zeros(4, np.float32)
+        with seeded_by(rng):
+            self.network = nn.Sequential(nn.Linear(4, WIDTH), nn.ReLU(), nn.Linear(WIDTH, max_k))
+        self.optimizer = FlatOptimizer(self.network, th.optim.Adam, lr=LEARNING_RATE)
+        self.memory = Ring(CAPACITY)
+
+    @th.no_grad()
+    def choose(self, eps: float = EPSILON) -> int:
+        q_values = self.network(th.from_numpy(self.state[None])).numpy()
+        return int(epsilon_greedy(q_values, None, eps, self.rng)[0][0]) + 1
+
+    def observe(self, k: int, success_rate: float, scaled_return: float) -> None:
+        """Learn from an epoch's success rate and its mean return, scaled to 0..1."""
+        scores = np.array([success_rate, scaled_return], np.float32)
+        next_state = np.concatenate([scores, scores - self.state[:2]])
+        is_last = (self.memory.added + 1) % self.horizon == 0
+        row = {
+            "state": self.state,
+            "action": np.int64(k - 1),
+            "reward": np.float32(gain(success_rate, float(self.state[0]), k)),
+            "discount": np.float32(0 if is_last else GAMMA),
+            "next_state": next_state,
+        }
+        self.memory.extend({name: np.array([value]) for name, value in row.items()})
+        self.state = np.zeros_like(next_state) if is_last else next_state
+        if is_last:
+            self._train()
+
+    def _train(self) -> None:
+        places = self.rng.integers(len(self.memory), size=(STEPS_PER_EPISODE, BATCH_SIZE))
+        rows = {name: th.from_numpy(column) for name, column in self.memory.take(places).items()}
+        # Targets are fixed before the first step, as a target network would fix them.
+        with th.no_grad():
+            targets = rows["reward"] + rows["discount"] * self.network(rows["next_state"]).amax(-1)
+        for states, actions, target in zip(rows["state"], rows["action"], targets, strict=True):
+            q_values = self.network(states).gather(1, actions[:, None]).squeeze(1)
+            self.optimizer.step(nn.functional.mse_loss(q_values, target))

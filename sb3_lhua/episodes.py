@@ -1,0 +1,116 @@
+"""Dialogs as the arrays that learning needs."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from dialog_gym.acts import Reply, Verdict
+from dialog_gym.dialog import Dialog
+from dialog_gym.goals import Goal
+from dialog_gym.progress import Subgoal, achieved
+from dialog_gym.task import Task
+from dialog_gym.transcript import Transcript
+
+
+class Episode(NamedTuple):
+    """A dialog of T turns, or a stretch of one.
+
+    :param observations: (T + 1, D)
+    :param masks: (T + 1, A), or (T + 1, 0) where masks are off
+    :param subgoals: (T + 1) The part of the goal that has been achieved at each observation
+    :param actions: (T,)
+    :param rewards: (T,)
+    :param explored: (T,) Whether the action was a random one
+    :param success: ``None`` if it stops before the dialog's end
+    """
+
+    goal: Goal
+    observations: np.ndarray
+    masks: np.ndarray
+    subgoals: list[Subgoal]
+    actions: np.ndarray
+    rewards: np.ndarray
+    explored: np.ndarray
+    success: bool | None
+
+
+class Recorder:
+    """Plays a ``Dialog`` and keeps what an ``Episode`` needs."""
+
+    def __init__(self, task: Task, goal: Goal, use_masks: bool) -> None:
+        self.dialog = Dialog(task, goal)
+        self.use_masks = use_masks
+        self.observations: list[np.ndarray] = []
+        self.masks: list[np.ndarray] = []
+        self.subgoals: list[Subgoal] = []
+        self.actions: list[int] = []
+        self.rewards: list[float] = []
+        self.explored: list[bool] = []
+
+    def note_action(self, action: int, explored: bool = False) -> None:
+        self.actions.append(action)
+        self.explored.append(explored)
+
+    def hear(self, reply: Reply) -> None:
+        dialog = self.dialog
+        reward = dialog.hear(reply)
+        if self.actions:
+            self.rewards.append(reward)
+        self.observations.append(dialog.observe())
+        self.subgoals.append(achieved(dialog.goal, dialog.tracker))
+        if self.use_masks:
+            self.masks.append(dialog.task.actions.mask(dialog.tracker))
+
+    def episode(self) -> Episode:
+        return Episode(
+            self.dialog.goal,
+            np.array(self.observations),
+            np.array(self.masks) if self.use_masks else np.zeros((len(self.subgoals), 0), bool),
+            self.subgoals,
+            np.array(self.actions, np.int64),
+            np.array(self.rewards, np.float32),
+            np.array(self.explored, bool),
+            self.dialog.transcript.success,
+        )
+
+
+def replay(
+    task: Task,
+    transcript: Transcript,
+    use_masks: bool = False,
+    on_reply: Callable[[Dialog, Reply], None] = lambda dialog, reply: None,
+) -> Episode:
+    """Run a recorded dialog through the tracker again. No user takes part.
+
+    :param on_reply: Called with each reply of the user's, before the tracker takes it in
+    """
+    recorder = Recorder(task, transcript.goal, use_masks)
+    dialog = recorder.dialog
+    on_reply(dialog, transcript.opening)
+    recorder.hear(transcript.opening)
+    for name, agent_act, user_act in transcript.turns:
+        action = task.actions.index[name]
+        recorder.note_action(action)
+        dialog.say(action, agent_act)
+        reply = user_act or Verdict(transcript.success)
+        if not dialog.out_of_turns:
+            on_reply(dialog, reply)
+        recorder.hear(reply)
+    return recorder.episode()
+
+
+def check_fits(task: Task, transcript: Transcript) -> None:
+    """Raise a ``ValueError`` if a dialog can't have come from this task."""
+    task.domain.check_goal(transcript.goal)
+    answered = [turn for turn in transcript.turns if turn.user is not None]
+    if not transcript.turns or len(answered) > task.max_turns // 2:
+        raise ValueError(f"its {len(transcript.turns)} turns don't fit max_turns={task.max_turns}")
+    acts = [transcript.opening]
+    for name, agent_act, user_act in transcript.turns:
+        if name not in task.actions.index:
+            raise ValueError(f"this env has no action {name!r}")
+        acts += [agent_act, user_act or agent_act]
+    for act in acts:
+        if unknown := {*act.informs, *act.requests}.difference(task.domain.slots):
+            raise ValueError(f"this env has no slot {min(unknown)!r}")

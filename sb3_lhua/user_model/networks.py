@@ -1,0 +1,154 @@
+"""Networks that forecast the user's reply."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch as th
+from torch import nn
+
+from dialog_gym.acts import INTENTS
+from dialog_gym.progress import Shortfalls
+from dialog_gym.users.learned import FORMS, Forecast
+from dialog_gym.users.situations import ACTED_ON, MOVES, N_SLOT_FLAGS, Situations, unpack_flags
+
+N_SHORTFALLS = len(Shortfalls._fields)
+N_TURN_FEATURES = len(MOVES) + len(INTENTS) + N_SHORTFALLS
+SLOT_OUTPUTS = ("informs", "requests", "misheard")
+
+
+class Features(NamedTuple):
+    """B situations over S slots, as a network takes them.
+
+    :param slots: (B, S, flags)
+    :param summary: (B, 2 * flags) The flags of the slot acted on, then those that any slot has
+    :param turn: (B, ...) The agent's move and the user's last intent, one-hot, then shortfalls
+    """
+
+    slots: th.Tensor
+    summary: th.Tensor
+    turn: th.Tensor
+
+
+def features(situations: Situations) -> Features:
+    codes = situations.slot_codes
+    acted_on = np.bitwise_or.reduce(codes * (codes & ACTED_ON > 0), axis=1)
+    summary = np.hstack([unpack_flags(acted_on), unpack_flags(np.bitwise_or.reduce(codes, axis=1))])
+    turn = np.hstack(
+        [
+            situations.moves[:, None] == np.arange(len(MOVES)),
+            situations.last_intents[:, None] == np.arange(len(INTENTS)),
+            situations.shortfalls,
+        ],
+        dtype=np.float32,
+    )
+    return Features(*map(th.from_numpy, (unpack_flags(codes), summary, turn)))
+
+
+class Logits(NamedTuple):
+    """``end`` and ``success`` are (B,), ``form`` is (B, forms) and ``slots`` is (B, S, 3)."""
+
+    end: th.Tensor
+    success: th.Tensor
+    form: th.Tensor
+    slots: th.Tensor
+
+
+class UserNetwork(nn.Module):
+    """A ``dialog_gym.UserModel`` in torch. A subclass maps ``Features`` to ``Logits``."""
+
+    learning_rate: float
+    batch_size: int
+
+    def __init__(self, slots: Sequence[str]) -> None:
+        super().__init__()
+        self.slots = tuple(slots)
+
+    @th.no_grad()
+    def forecast(self, situations: Situations) -> Forecast:
+        logits = self(features(situations))
+        per_slot = logits.slots.sigmoid().numpy()
+        return Forecast(
+            logits.end.sigmoid().numpy(),
+            logits.success.sigmoid().numpy(),
+            logits.form.softmax(1).numpy(),
+            *per_slot.transpose(2, 0, 1),
+        )
+
+
+class MultiTaskNetwork(UserNetwork):
+    """The paper's: two shared layers, then a head each for the act, the reward and the end."""
+
+    learning_rate = 1e-3
+    batch_size = 16
+
+    def __init__(self, slots: Sequence[str], width: int = 80) -> None:
+        super().__init__(slots)
+        inputs = len(slots) * N_SLOT_FLAGS + N_TURN_FEATURES
+        self.shared = nn.Sequential(*_layer(inputs, width), *_layer(width, width))
+        self.act, self.reward, self.end = (
+            nn.Sequential(*_layer(width, width), nn.Linear(width, outputs))
+            for outputs in (len(FORMS) + len(slots) * len(SLOT_OUTPUTS), 1, 1)
+        )
+
+    def forward(self, inputs: Features) -> Logits:
+        hidden = self.shared(th.cat([inputs.slots.flatten(1), inputs.turn], 1))
+        act = self.act(hidden)
+        return Logits(
+            self.end(hidden).squeeze(1),
+            self.reward(hidden).squeeze(1),
+            act[:, : len(FORMS)],
+            act[:, len(FORMS) :].unflatten(1, (-1, len(SLOT_OUTPUTS))),
+        )
+
+
+class SlotSharedNetwork(UserNetwork):
+    """Treats all slots alike, so that what it sees of one slot teaches it about the others."""
+
+    learning_rate = 1e-2
+    batch_size = 64
+
+    def __init__(self, slots: Sequence[str], width: int = 64, slot_width: int = 32) -> None:
+        super().__init__(slots)
+        self.context = nn.Sequential(*_layer(2 * N_SLOT_FLAGS + N_TURN_FEATURES, width))
+        self.heads = nn.Linear(width, 1 + len(FORMS) + slot_width)
+        self.slot_input = nn.Linear(N_SLOT_FLAGS, slot_width, bias=False)
+        self.slot_output = nn.Linear(slot_width, len(SLOT_OUTPUTS))
+        # Which slots people open with is the one thing that depends on a slot's identity.
+        self.opening_bias = nn.Parameter(th.zeros(len(slots), len(SLOT_OUTPUTS)))
+        self.outcome = MonotoneOutcome()
+
+    def forward(self, inputs: Features) -> Logits:
+        hidden = self.context(th.cat([inputs.summary, inputs.turn], 1))
+        end, form, context = self.heads(hidden).tensor_split([1, 1 + len(FORMS)], 1)
+        slots = self.slot_output((self.slot_input(inputs.slots) + context[:, None]).relu())
+        is_opening = inputs.turn[:, MOVES.index("opening"), None, None]
+        slots = slots + is_opening * self.opening_bias
+        return Logits(end.squeeze(1), self.outcome(inputs.turn), form, slots)
+
+
+class MonotoneOutcome(nn.Module):
+    """The odds of success, which a shortfall can lower but never raise.
+
+    A dialog gives one outcome, so a free network would have a handful of examples, and the
+    policy would exploit its guesses. How much each shortfall costs is learned.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.by_move = nn.Parameter(th.zeros(len(MOVES)))
+        self.costs = nn.Parameter(th.zeros(N_SHORTFALLS))
+
+    def forward(self, turn: th.Tensor) -> th.Tensor:
+        costs = 4 * nn.functional.softplus(2 * self.costs)
+        return turn[:, : len(MOVES)] @ self.by_move * 2 - turn[:, -N_SHORTFALLS:] @ costs
+
+
+def _layer(inputs: int, outputs: int) -> list[nn.Module]:
+    return [nn.Linear(inputs, outputs), nn.ReLU()]
+
+
+NETWORKS: dict[str, type[UserNetwork]] = {
+    "slot-shared": SlotSharedNetwork,
+    "multi-task": MultiTaskNetwork,
+}
