@@ -8,8 +8,9 @@ from dialog_gym.acts import DONTCARE, NOMATCH
 from dialog_gym.limits import MAX_ROWS, check_table_size
 from dialog_gym.spelling import as_text, by_name, fold, fold_name, tidy, usual_spellings
 
-# What people and spreadsheets put in a cell that has no value. "NA" and "none" can be values.
-MISSING = ("", "-", "?", "n/a", "null", "#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?")
+FORMULA_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!")
+# What people and programs put in a cell that has no value. "NA" and "none" can be values.
+MISSING = ("", "-", "?", "n/a", "null", "<NA>", *FORMULA_ERRORS)
 
 # A cell a row, with "" for a missing value.
 Columns = dict[str, list[str]]

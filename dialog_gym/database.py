@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any, Self
 
@@ -11,9 +11,8 @@ import numpy as np
 CACHE_BYTES = 32 * 2**20
 CACHE_ENTRIES = 2**14
 MAX_OPTIONS = 3
-# Up to these many rows, plain Python beats NumPy at finding rows and at counting their values.
-FEW_TO_FIND = 4
-FEW_TO_COUNT = 64
+FEW_ROWS = 64
+FEW_SPELLINGS = 32
 
 # A set of rows is an integer with one bit a row, so that a query is a few ANDs.
 RowSet = int
@@ -39,20 +38,28 @@ class Column:
         ]
         self.value_codes = np.array(firsts, self.codes.dtype)[self.codes]
 
-    def commonest(self, numbers: np.ndarray) -> tuple[str, ...]:
-        codes = self.codes[numbers]
-        if len(codes) <= FEW_TO_COUNT:
-            counts = Counter(filter(None, codes.tolist()))
-            best = sorted(counts, key=counts.__getitem__, reverse=True)[:MAX_OPTIONS]
+    def commonest(self, rows: RowSet) -> tuple[str, ...]:
+        """Up to three spellings, by the quickest of three ways that give the same result."""
+        spellings, size = len(self.spellings), len(self.codes)
+        # An AND for each spelling costs about as much as a visit to one row in a hundred.
+        if spellings <= FEW_SPELLINGS and spellings <= 5 + 100 * rows.bit_count() / size:
+            best = self._rank_by_sets(rows)
         else:
-            totals = np.bincount(codes)
-            totals[0] = 0
-            # With a total beside each row, argmax gives ties to the earliest row.
-            votes, best = totals.take(codes), []
-            while len(best) < MAX_OPTIONS and votes[winner := votes.argmax()]:
-                best.append(codes[winner])
-                votes[codes == codes[winner]] = 0
-        return tuple([self.spellings[code] for code in best])
+            codes = self.codes[_positions(rows)]
+            best = _rank_few(codes) if len(codes) <= FEW_ROWS else _rank_many(codes)
+        return tuple([self.spellings[code] for code in best[:MAX_OPTIONS]])
+
+    @cached_property
+    def _sets(self) -> dict[int, RowSet]:
+        return {code: _row_set(self.codes == code) for code in range(1, len(self.spellings))}
+
+    def _rank_by_sets(self, rows: RowSet) -> list[int]:
+        shares = {code: share for code, own in self._sets.items() if (share := rows & own)}
+        counts = {code: share.bit_count() for code, share in shares.items()}
+        if len(set(counts.values())) == len(counts):
+            return sorted(counts, key=counts.__getitem__, reverse=True)
+        # x & -x is the lowest bit of x: its earliest row.
+        return sorted(counts, key=lambda code: (-counts[code], shares[code] & -shares[code]))
 
 
 class Database:
@@ -65,13 +72,12 @@ class Database:
     def __init__(self, rows: Iterable[Mapping[str, str]]) -> None:
         self.rows = tuple(rows)
         self.all_rows: RowSet = (1 << len(self.rows)) - 1
-        self._row_bytes = len(self.rows) // 8 + 1
         self._columns = {
             slot: Column([row.get(slot) for row in self.rows])
             for slot in dict.fromkeys(chain.from_iterable(self.rows))
         }
         # Bitsets are built on demand: one for every value would take rows² bits.
-        cached = lru_cache(min(CACHE_ENTRIES, CACHE_BYTES // self._row_bytes))
+        cached = lru_cache(min(CACHE_ENTRIES, CACHE_BYTES // (len(self.rows) // 8 + 1)))
         self.rows_with = cached(self._rows_with)
         self.commonest = cached(self._commonest)
 
@@ -111,11 +117,7 @@ class Database:
 
     def numbers(self, rows: RowSet) -> list[int]:
         """The positions in ``self.rows`` of a set of rows, in order."""
-        return self._positions(rows).tolist()
-
-    def _positions(self, rows: RowSet) -> np.ndarray:
-        packed = np.frombuffer(rows.to_bytes(self._row_bytes, "little"), np.uint8)
-        return np.unpackbits(packed, bitorder="little").view(bool).nonzero()[0]
+        return _positions(rows).tolist()
 
     def _rows_with(self, slot: str, value: str) -> RowSet:
         column = self._columns.get(slot)
@@ -125,8 +127,30 @@ class Database:
 
     def _commonest(self, slot: str, rows: RowSet) -> tuple[str, ...]:
         column = self._columns.get(slot)
-        return column.commonest(self._positions(rows)) if column else ()
+        return column.commonest(rows) if column else ()
 
 
 def _row_set(flags: np.ndarray) -> RowSet:
     return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+
+def _positions(rows: RowSet) -> np.ndarray:
+    packed = np.frombuffer(rows.to_bytes(rows.bit_length() // 8 + 1, "little"), np.uint8)
+    return np.unpackbits(packed, bitorder="little").view(bool).nonzero()[0]
+
+
+def _rank_few(codes: np.ndarray) -> list[int]:
+    counts = Counter(filter(None, codes.tolist()))
+    return sorted(counts, key=counts.__getitem__, reverse=True)
+
+
+def _rank_many(codes: np.ndarray) -> list[int]:
+    totals = np.bincount(codes)
+    totals[0] = 0
+    # With a total beside each row, argmax gives ties to the earliest row.
+    votes = totals.take(codes)
+    best: list[int] = []
+    while len(best) < MAX_OPTIONS and votes[winner := votes.argmax()]:
+        best.append(codes[winner])
+        votes[codes == codes[winner]] = 0
+    return best

@@ -12,6 +12,8 @@ from dialog_gym.limits import MAX_GOALS, check_limit
 from dialog_gym.roles import RESERVED, Roles, check_roles
 from dialog_gym.spelling import by_name, fold, fold_name, hint, repeated, tidy
 
+MAX_HINT_VALUES = 2_000
+
 
 class GoalError(ValueError):
     """A fault in one of a domain's goals, with that goal's ``index`` and the ``cause``."""
@@ -49,7 +51,7 @@ class Domain:
         rows: Iterable[Mapping[str, Any]],
         ask: Sequence[str],
         answer: Sequence[str] | None = None,
-        goals: Sequence[Goal] | None = None,
+        goals: Iterable[Goal] | None = None,
         basic: Sequence[str] | None = None,
         lead: str | None = None,
         details: Mapping[str, Sequence[Any]] | None = None,
@@ -81,7 +83,7 @@ class Domain:
         if goals is None:
             self.goals = draw_goals(self.database, self.ask, self.answer, self.details, self.lead)
         else:
-            self.goals = tuple(goals if verbatim else self._respell(goals))
+            self.goals = tuple(goals if verbatim else self._respell(list(goals)))
         for goal in self.goals:
             self.check_goal(goal)
 
@@ -104,7 +106,9 @@ class Domain:
         """Say which of the goal's values no row has, if there is one."""
         for slot, value in goal.constraints.items():
             if slot not in self.details and not self.database.has(slot, value):
-                return f"no row has {slot} = {value!r}{hint(value, self.database.values(slot))}"
+                is_quick = len(self.values[slot]) <= MAX_HINT_VALUES
+                likely = hint(value, self.database.values(slot)) if is_quick else ""
+                return f"no row has {slot} = {value!r}{likely}"
         return None
 
     def _own_slots(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -14,6 +15,7 @@ from dialog_gym.spelling import fold, fold_name, repeated
 SEPARATORS = ",;\t|"
 SAMPLE_CHARACTERS = 200_000
 SAMPLE_RECORDS = 100
+NUMBER = re.compile(r"-?\d[\d., ]*")
 TOTALS = ("total", "totals", "grand total", "sum")
 
 
@@ -49,6 +51,8 @@ def read_delimited(text: str, expected: Collection[str]) -> tuple[list[dict[str,
             lines.append(line)
         if len(rows) > most_rows:
             check_table_size(len(rows), len(named))
+    if len(rows) > 1 and _is_units(rows[0], rows[1]):
+        del rows[0], lines[0]
     if rows and _is_total(list(rows[-1].values())):
         del rows[-1], lines[-1]
     return rows, lines
@@ -80,14 +84,13 @@ def _layout(sample: str, separator: str, expected: set[str]) -> Layout:
     widths = [sum(bool(cell.strip()) for cell in cells[1:]) for cells in records]
     usual = median_high([width for width in widths if width] or [0])
     names = [len(expected.intersection(map(fold_name, cells))) for cells in records]
-    titles = max(range(len(records)), key=lambda at: (names[at], widths[at] >= usual))
-    fitting = sum(1 < len(cells) <= len(records[titles]) for cells in records[titles:])
-    # A separator that splits only a few records is a character in their text.
-    if 2 * fitting <= len(records) - titles or (titles and not fitting - 1 and not names[titles]):
-        fitting = 0
-    return Layout(
-        (names[titles], fitting, widths[titles] if fitting else -titles), separator, titles
-    )
+    titles = max(range(len(records)), key=lambda at: (names[at], 3 * widths[at] >= 2 * usual))
+    table = records[titles:]
+    fitting = sum(1 < len(cells) <= len(table[0]) for cells in table)
+    # What splits only a few records is a character in their text, not the separator.
+    if fitting <= max(1, len(table) // 2):
+        return Layout((names[titles], 0, -titles), separator, titles)
+    return Layout((names[titles], fitting, widths[titles]), separator, titles)
 
 
 def _check_shape(line: int, cells: list[str], width: int, unnamed: list[int]) -> None:
@@ -101,7 +104,16 @@ def _check_shape(line: int, cells: list[str], width: int, unnamed: list[int]) ->
             )
 
 
+def _is_units(row: dict[str, str], below: dict[str, str]) -> bool:
+    """Whether a row has nothing but words or signs, each of them above a number."""
+    units = [name for name, cell in row.items() if cell.strip() not in ("", "?")]
+    return 0 < len(units) < len(row) and all(
+        NUMBER.fullmatch(below[name]) and not any(map(str.isdigit, row[name])) for name in units
+    )
+
+
 def _is_total(cells: list[str]) -> bool:
     """Whether a row is a sum: the word, then nothing but numbers and gaps."""
     words = [fold(cell).rstrip(":") for cell in cells if any(map(str.isalpha, cell))]
-    return len(words) == 1 and words[0] in TOTALS and len(cells) > 1
+    has_number = any(map(NUMBER.fullmatch, cells))
+    return has_number and len(words) == 1 and words[0] in TOTALS

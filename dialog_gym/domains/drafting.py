@@ -63,8 +63,9 @@ def init_domain(
         raise FileExistsError(f"{out} exists already. Move it away, or choose another with --out")
     rows = read_table(table, name=table_name).rows
     with blame(table):
-        missing = _likely_gaps(clean_columns(rows, missing_values()))
-        everything = clean_columns(rows, missing_values(missing))
+        everything = clean_columns(rows, missing_values())
+        if missing := _likely_gaps(everything):
+            everything = clean_columns(rows, missing_values(missing))
         columns = {
             _slot_name(name): cells
             for name, cells in everything.items()
@@ -98,7 +99,7 @@ def init_domain(
 
 def _slot_name(column: str) -> str:
     """``Price Range`` and ``priceRange`` as ``price_range``."""
-    return re.sub(r"(?<=[a-z])(?=[A-Z])| ", "_", column).lower()
+    return fold(re.sub(r"(?<=[a-z])(?=[A-Z])| ", "_", column))
 
 
 def _likely_gaps(columns: Columns) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from dialog_gym.columns import FORMULA_ERRORS
 from dialog_gym.domains.tables import blame, read_table
 from dialog_gym.goals import Goal
 from dialog_gym.limits import MAX_GOALS, check_limit
@@ -46,6 +47,8 @@ def _goal(cells: list[tuple[str, Any]], remarks: frozenset[str], missing: frozen
     for name, cell in cells:
         if not (value := as_text(cell)) or fold_name(name) in remarks:
             continue
+        if value.strip() in FORMULA_ERRORS:
+            raise ValueError(f"{name!r} holds the spreadsheet error {value}")
         if (folded := fold(value)) == REQUEST:
             requests.append(name)
         elif folded not in missing:

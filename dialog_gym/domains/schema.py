@@ -1,5 +1,6 @@
 """The keys of a domain file."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,14 @@ class DomainFile(BaseModel):
 
 def read_toml(path: Path) -> dict[str, Any]:
     with blame(path):
-        return tomllib.loads(read_text(path, MAX_TOML_BYTES))
+        text = read_text(path, MAX_TOML_BYTES)
+        try:
+            return tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            # Quoted, the line shows up a no-break space or a backslash.
+            number = re.search(r"at line (\d+)", str(error))
+            line = text.split("\n")[int(number[1]) - 1 if number else -1]
+            raise ValueError(f"it is not TOML: {error} {line!r:.80}") from None
 
 
 def read_domain_file(path: Path) -> DomainFile:
