@@ -1,0 +1,90 @@
+"""Options that several commands share."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+ENV_PANEL = "Environment"
+
+EnvId = Annotated[
+    str | None,
+    typer.Option("--env", metavar="ID", help="The environment's id.", rich_help_panel=ENV_PANEL),
+]
+DomainFile = Annotated[
+    Path | None,
+    typer.Option("--domain", help="Your own domain file.", rich_help_panel=ENV_PANEL),
+]
+Noise = Annotated[
+    float | None,
+    typer.Option(
+        "--noise",
+        "--slot-error-rate",
+        help="The chance that a slot is misheard.",
+        rich_help_panel=ENV_PANEL,
+    ),
+]
+EnvOptions = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--env-option",
+        "-e",
+        metavar="KEY=VALUE",
+        help="An argument of the environment, such as goals=train or actions=slots.",
+        rich_help_panel=ENV_PANEL,
+    ),
+]
+EvalOptions = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--eval-option",
+        metavar="KEY=VALUE",
+        help="An argument that differs for evaluation, such as goals=test.",
+        rich_help_panel=ENV_PANEL,
+    ),
+]
+
+
+def parse_value(text: str) -> Any:
+    """A number, boolean, list or table as JSON spells it; anything else is text."""
+    text = text.strip()
+    try:
+        return json.loads({"True": "true", "False": "false", "None": "null"}.get(text, text))
+    except ValueError:
+        return text
+
+
+def parse_list(text: str) -> list[Any]:
+    """Values between commas, with or without brackets round them."""
+    for spelling in (text, f"[{text}]"):
+        if isinstance(values := parse_value(spelling), list):
+            return values
+    return [parse_value(item) for item in text.split(",") if item.strip()]
+
+
+def split_pairs(pairs: Iterable[str] | None) -> dict[str, str]:
+    found = {}
+    for pair in pairs or ():
+        key, equals, value = pair.partition("=")
+        if not equals or not key.strip():
+            raise ValueError(f"Write {pair!r} as KEY=VALUE")
+        found[key.strip()] = value
+    return found
+
+
+def parse_pairs(pairs: Iterable[str] | None) -> dict[str, Any]:
+    return {key: parse_value(value) for key, value in split_pairs(pairs).items()}
+
+
+def env_kwargs(
+    domain: Path | None, noise: float | None, options: Iterable[str] | None
+) -> dict[str, Any]:
+    """The arguments of ``gym.make`` that the environment's flags stand for."""
+    kwargs = parse_pairs(options)
+    if domain is not None:
+        kwargs["domain"] = str(domain.expanduser().resolve())
+    if noise is not None:
+        kwargs["slot_error_rate"] = noise
+    return kwargs

@@ -1,0 +1,78 @@
+"""Recording a learning curve while a learner trains."""
+
+import time
+from collections.abc import Container
+from typing import Any
+
+import gymnasium as gym
+
+from sb3_lhua.experiments.evaluation import Evaluator, Policy
+
+# One evaluation of a run: a row of the CSV.
+Point = dict[str, Any]
+
+
+class Curve:
+    """Evaluates a policy at chosen numbers of real dialogs, and keeps the training clock.
+
+    A point's test dialogs depend only on the seed and on where the point lies. They are the same
+    for every algorithm, and whichever other points there are.
+
+    :param at: The numbers of real dialogs to evaluate at
+    :param dialogs: The test dialogs at each point
+    """
+
+    def __init__(self, env: gym.Env, at: Container[int], dialogs: int, seed: int) -> None:
+        self.at = at
+        self.dialogs = dialogs
+        self.seed = seed
+        self.points: list[Point] = []
+        self.evaluator = Evaluator(env)
+        self._recent_ks: list[int] = []
+        self._eval_seconds = 0.0
+        self._started = time.process_time()
+
+    def continue_from(self, points: list[Point]) -> None:
+        """Go on from an earlier process's points, and from its clocks."""
+        self.points = list(points)
+        if points:
+            self._eval_seconds = points[-1]["eval_seconds"]
+            self._started = time.process_time() - points[-1]["cpu_seconds"] - self._eval_seconds
+
+    def record(
+        self,
+        policy: Policy,
+        real_dialogs: int,
+        real_turns: int,
+        epoch: int | None = None,
+        k: int | None = None,
+    ) -> None:
+        """Call this after every real dialog and its training.
+
+        :param epoch: Real dialogs since the warm start; negative during it
+        :param k: The simulated dialogs of this epoch
+        """
+        if k is not None:
+            self._recent_ks.append(k)
+        is_repeat = self.points and self.points[-1]["real_dialogs"] == real_dialogs
+        if is_repeat or real_dialogs not in self.at:
+            return
+        paused = time.process_time()
+        cpu_seconds = paused - self._started - self._eval_seconds
+        result = self.evaluator.evaluate(policy, self.dialogs, (self.seed, real_dialogs))
+        self._eval_seconds += time.process_time() - paused
+        ks, self._recent_ks = self._recent_ks, []
+        self.points.append(
+            {
+                "real_dialogs": real_dialogs,
+                "epoch": real_dialogs if epoch is None else epoch,
+                "real_turns": real_turns,
+                "success": result.success,
+                "mean_return": result.mean_return,
+                "mean_turns": result.mean_turns,
+                "k": k,
+                "mean_k": sum(ks) / len(ks) if ks else None,
+                "cpu_seconds": round(cpu_seconds, 4),
+                "eval_seconds": round(self._eval_seconds, 4),
+            }
+        )
