@@ -11,6 +11,7 @@ from dialog_gym.registration import ENV_IDS, register_envs
 from dialog_gym.transcript import Transcript
 from dialog_gym.users.agenda import AgendaUser
 from dialog_gym.users.base import User
+from dialog_gym.users.human import HumanUser
 from dialog_gym.users.learned import UserModel
 from dialog_gym.wrappers import LearnedUser, ReplaceUser
 
@@ -21,6 +22,7 @@ __all__ = [
     "DialogEnv",
     "Domain",
     "Goal",
+    "HumanUser",
     "LearnedUser",
     "ReplaceUser",
     "Transcript",

@@ -22,6 +22,7 @@ from dialog_gym.transcript import Transcript
 from dialog_gym.users.agenda import AgendaUser
 from dialog_gym.users.base import User
 from dialog_gym.users.noisy import NoisyUser
+from dialog_gym.users.textual import TextUser
 
 T = TypeVar("T")
 
@@ -62,6 +63,7 @@ class DialogEnv(gym.Env[np.ndarray, int]):
     :param slot_error_rate: The chance that each slot that the user informs is misheard
     :param slot_error_mode: ``"value"``, ``"slot"``, ``"drop"`` or ``"mixed"``
     :param intent_error_rate: The chance that the user's intent is misheard
+    :param text: Whether the user's turns go through text and back, before any noise
     :param render_mode: ``"ansi"``, ``"human"`` or ``"rgb_array"``
     """
 
@@ -80,6 +82,7 @@ class DialogEnv(gym.Env[np.ndarray, int]):
         slot_error_rate: float = 0.0,
         slot_error_mode: str = "value",
         intent_error_rate: float = 0.0,
+        text: bool = False,
         render_mode: str | None = None,
     ) -> None:
         if not isinstance(max_turns, int | np.integer) or not 2 <= max_turns <= MAX_TURNS_LIMIT:
@@ -91,6 +94,8 @@ class DialogEnv(gym.Env[np.ndarray, int]):
 
         if isinstance(user, str):
             user = AgendaUser(_choose("user", user, {"single-act": False, "multi-act": True}))
+        if _choose("text", text, {False: False, True: True}):
+            user = TextUser(user)
         noisy_user = NoisyUser(user, slot_error_rate, slot_error_mode, intent_error_rate)
         is_noisy = bool(slot_error_rate or intent_error_rate)
         self.user: User = noisy_user if is_noisy else user

@@ -44,7 +44,7 @@ def fill(template: str, value: str) -> str:
 
 def slot_phrases(slot: str, phrases: Mapping[str, Any]) -> SlotPhrases:
     """A slot's wording: the domain's own, over the defaults."""
-    own = {
+    own: dict[str, Any] = {
         key: entry if key in ONE_TEXT else _listed(entry)
         for key, entry in phrases.get(slot, {}).items()
         if key != "synonyms"

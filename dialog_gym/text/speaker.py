@@ -1,6 +1,7 @@
 """Acts as sentences, for both sides."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -116,3 +117,6 @@ class Speaker:
     def _reminder(self, slot: str) -> Sequence[str]:
         need = "you to book it" if slot == TICKET else f"to know the {self.name(slot)}"
         return (f"I still need {need}.",)
+
+
+speaker_of = lru_cache(8)(Speaker)
