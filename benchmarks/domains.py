@@ -1,7 +1,8 @@
 """Load time, memory and steps a second of large tables, against the movie domain.
 
 Tables are CSV files that go through `init_domain` and `gym.make`. Steps are random, resets are
-included, and every env starts with cold caches. Times are the process's CPU time.
+included, and every env starts with cold caches. Times are the process's CPU time, and a load's
+is the best of three.
 
     python benchmarks/domains.py [--rows 10000 100000] [--steps 20000]
 """
@@ -10,7 +11,9 @@ import argparse
 import csv
 import tempfile
 import time
+import timeit
 import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import gymnasium as gym
@@ -39,9 +42,8 @@ def write_table(path, rows, sizes, rng):
 
 
 def report(name, path, steps, rng):
-    start = time.process_time()
-    gym.make("DialogDomain-v0", domain=path)
-    seconds = time.process_time() - start
+    make = partial(gym.make, "DialogDomain-v0", domain=path)
+    seconds = min(timeit.repeat(make, "gc.enable()", time.process_time, repeat=3, number=1))
     tracemalloc.start()
     domain = load_domain(path)
     kept, peak = (size / 2**20 for size in tracemalloc.get_traced_memory())

@@ -6,7 +6,7 @@ from typing import Any
 
 from dialog_gym.acts import DONTCARE, NOMATCH
 from dialog_gym.limits import MAX_ROWS, check_table_size
-from dialog_gym.spelling import as_text, by_name, fold, fold_name, tidy, usual_spellings
+from dialog_gym.spelling import as_text, by_name, fold, fold_name, respell, tidy
 
 FORMULA_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!")
 # What people and programs put in a cell that has no value. "NA" and "none" can be values.
@@ -42,8 +42,7 @@ def clean_columns(rows: Iterable[Mapping[str, Any]], missing: frozenset[str]) ->
         cells = [as_text(row.get(first)) for row in rows]
         for other in others:
             _merge(cells, rows, other)
-        usual = usual_spellings(cells, missing)
-        columns[tidy(str(first))] = [usual[cell] for cell in cells]
+        columns[tidy(str(first))] = respell(cells, missing)
     if not any(map(any, columns.values())):
         raise ValueError("the table has no rows")
     return columns

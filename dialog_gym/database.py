@@ -1,9 +1,9 @@
 """The table that the agent books from."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, count
 from typing import Any, Self
 
 import numpy as np
@@ -28,9 +28,10 @@ class Column:
     """
 
     def __init__(self, cells: list[str | None]) -> None:
-        code_of = {cell: code for code, cell in enumerate(dict.fromkeys([None, *cells]))}
+        code_of: dict[str | None, int] = defaultdict(count(1).__next__, {None: 0})
+        codes = np.fromiter(map(code_of.__getitem__, cells), np.uint32, len(cells))
         self.spellings = [cell or "" for cell in code_of]
-        self.codes = np.array([code_of[cell] for cell in cells], np.min_scalar_type(len(code_of)))
+        self.codes = codes.astype(np.min_scalar_type(len(code_of)))
         self.values: dict[str, int] = {}
         firsts = [
             code and self.values.setdefault(spelling.lower(), code)

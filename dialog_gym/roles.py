@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from dialog_gym.acts import BOOKING, TICKET
 from dialog_gym.columns import Columns
 from dialog_gym.limits import MAX_SLOTS, check_limit
-from dialog_gym.spelling import as_text, by_name, fold_name, hint, repeated, tidy, usual_spellings
+from dialog_gym.spelling import as_text, by_name, fold_name, hint, repeated, respell, tidy
 
 RESERVED = (BOOKING, TICKET)
 
@@ -85,7 +85,7 @@ def _refuse(key: str, names: Iterable[str], barred: Iterable[str], why: str) -> 
 
 def _detail_values(slot: str, values: Sequence[Any]) -> list[str]:
     listed = isinstance(values, Iterable) and not isinstance(values, str)
-    usual = usual_spellings(map(as_text, values) if listed else (), missing=[""])
-    if not any(usual.values()):
+    cells = respell([as_text(value) for value in values] if listed else [], missing=[""])
+    if not any(cells):
         raise ValueError(f"details: {slot!r} needs a list of the values that users may want")
-    return list(dict.fromkeys(filter(None, usual.values())))
+    return list(dict.fromkeys(filter(None, cells)))

@@ -56,12 +56,25 @@ def fold_name(name: str) -> str:
     return fold(name).translate(_WORD_BREAKS)
 
 
-def usual_spellings(cells: Iterable[str], missing: Collection[str]) -> dict[str, str]:
-    """Each cell's value in its commonest spelling, or ``""`` if it folds to one of ``missing``."""
-    usual = dict.fromkeys(missing, "")
-    return {
-        cell: usual.setdefault(fold(cell), tidy(cell)) for cell, _ in Counter(cells).most_common()
-    }
+def respell(cells: list[str], missing: Collection[str]) -> list[str]:
+    """Each cell in its value's commonest spelling, or ``""`` if it folds to one of ``missing``."""
+    # Equal cells share one string. The tables below stay small, since most cells are right.
+    distinct: dict[str, str] = {}
+    cells = list(map(distinct.setdefault, cells, cells))
+    firsts: dict[str, str] = {}
+    rivals: dict[str, list[str]] = {}
+    changes = {}
+    for cell in distinct:
+        if (key := fold(cell)) in missing:
+            changes[cell] = ""
+        elif (first := firsts.setdefault(key, cell)) is not cell:
+            rivals.setdefault(key, [first]).append(cell)
+        elif (shown := tidy(cell)) != cell:
+            changes[cell] = shown
+    counts = Counter(cells if rivals else ())
+    for spellings in rivals.values():
+        changes |= dict.fromkeys(spellings, tidy(max(spellings, key=counts.__getitem__)))
+    return list(map(changes.get, cells, cells)) if changes else cells
 
 
 def repeated(names: Iterable[str]) -> str | None:
