@@ -7,6 +7,7 @@ from typer.core import TyperGroup
 
 from dialog_gym.transcript import printable
 from sb3_lhua.cli import domain
+from sb3_lhua.cli.chat import chat
 from sb3_lhua.cli.compare import compare
 from sb3_lhua.cli.evaluate import evaluate
 from sb3_lhua.cli.plot import plot
@@ -38,4 +39,5 @@ app.command()(train)
 app.command()(evaluate)
 app.command()(compare)
 app.command()(plot)
+app.command()(chat)
 app.add_typer(domain.app, name="domain")

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 ENV_PANEL = "Environment"
+WORDS = {"true": True, "false": False, "none": None}
 
 EnvId = Annotated[
     str | None,
@@ -51,7 +52,7 @@ def parse_value(text: str) -> Any:
     """A number, boolean, list or table as JSON spells it; anything else is text."""
     text = text.strip()
     try:
-        return json.loads({"True": "true", "False": "false", "None": "null"}.get(text, text))
+        return WORDS[text.lower()] if text.lower() in WORDS else json.loads(text)
     except ValueError:
         return text
 
@@ -82,9 +83,11 @@ def env_kwargs(
     domain: Path | None, noise: float | None, options: Iterable[str] | None
 ) -> dict[str, Any]:
     """The arguments of ``gym.make`` that the environment's flags stand for."""
+    from sb3_lhua.experiments.envs import anchored
+
     kwargs = parse_pairs(options)
     if domain is not None:
-        kwargs["domain"] = str(domain.expanduser().resolve())
+        kwargs["domain"] = str(domain)
     if noise is not None:
         kwargs["slot_error_rate"] = noise
-    return kwargs
+    return anchored(kwargs, Path.cwd())

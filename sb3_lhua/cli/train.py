@@ -44,6 +44,7 @@ def train(
 ) -> None:
     """Train a policy: by default, LHUA on MovieBooking-v0. Ctrl-C saves it and stops."""
     from sb3_lhua.experiments import Evaluation, greedy
+    from sb3_lhua.experiments.envs import anchored
     from sb3_lhua.experiments.storage import MODEL_FILE
     from sb3_lhua.experiments.training import PICTURE_FILE, Recipe, Training
 
@@ -59,7 +60,7 @@ def train(
         "seed": seed,
         "dialogs": dialogs,
     }
-    given: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
+    given = anchored({name: flag for name, flag in flags.items() if flag is not None}, Path.cwd())
     training = (
         Training.resume(given, folder or out) if resume else Training.begin(Recipe(**given), out)
     )

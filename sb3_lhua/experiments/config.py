@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from sb3_lhua.experiments.envs import anchored
 from sb3_lhua.experiments.names import unknown_name
 
 MAX_DIALOGS = 10_000_000
@@ -155,7 +156,7 @@ class Comparison(Shared):
         except ValueError as error:
             raise ValueError(f"{path} is not valid TOML: {error}") from error
         data.setdefault("out", Path("runs", Path(path).stem))
-        return cls.parse(_anchored(data, Path(path).resolve().parent), str(path))
+        return cls.parse(anchored(data, Path(path).resolve().parent), str(path))
 
     def curves(self) -> Iterator[Entry]:
         """One entry for each curve, with what it inherits filled in."""
@@ -173,16 +174,3 @@ def round_step(dialogs: int) -> int:
     """The least of 1, 2, 5, 10, 20, ... that spans a budget in about 35 steps."""
     steps = (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
     return next(step for step in steps if step * DEFAULT_POINTS >= dialogs)
-
-
-def _anchored(value: Any, folder: Path, key: str = "") -> Any:
-    if isinstance(value, dict):
-        return {name: _anchored(item, folder, name) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_anchored(item, folder, key) for item in value]
-    if not isinstance(value, str):
-        return value
-    # A domain with no suffix is a built-in one's name.
-    if key in ("data_dir", "warm_start_log") or (key == "domain" and Path(value).suffix):
-        return str(folder / Path(value).expanduser())
-    return value

@@ -7,18 +7,34 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike, fspath
+from pathlib import Path
 from typing import Any, Self
 
 import gymnasium as gym
 import numpy as np
 
 from dialog_gym import DialogEnv, Domain, Goal
+from dialog_gym.domains import builtin, tcbot
 from dialog_gym.task import Task
 from sb3_lhua.experiments.names import unknown_name
+
+PATH_ARGUMENTS = ("domain", "data_dir", "warm_start_log")
 
 
 def default_id(kwargs: Mapping[str, Any]) -> str:
     return "DialogDomain-v0" if "domain" in kwargs else "MovieBooking-v0"
+
+
+def anchored(data: Any, folder: Path, key: str = "") -> Any:
+    """Nested arguments, with the input files that they name taken as relative to ``folder``."""
+    if isinstance(data, dict):
+        return {name: anchored(item, folder, name) for name, item in data.items()}
+    if isinstance(data, list):
+        return [anchored(item, folder, key) for item in data]
+    is_built_in = key == "domain" and data in (*builtin.NAMES, *tcbot.VARIANTS)
+    if key in PATH_ARGUMENTS and isinstance(data, str) and not is_built_in:
+        return str((folder / Path(data).expanduser()).resolve())
+    return data
 
 
 def make_env(env_id: str, kwargs: Mapping[str, Any]) -> gym.Env:

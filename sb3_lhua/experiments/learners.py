@@ -5,20 +5,19 @@ import inspect
 import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import gymnasium as gym
 from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.callbacks import BaseCallback
 
-from dialog_gym.logs import read_dialogs
 from sb3_lhua.algorithms import ALGORITHMS, DialogDQN
-from sb3_lhua.callbacks import EpochCallback
 from sb3_lhua.experiments.curves import Curve
-from sb3_lhua.experiments.envs import task_of
-from sb3_lhua.experiments.evaluation import greedy, rule_agent
+from sb3_lhua.experiments.envs import digest, task_of
+from sb3_lhua.experiments.evaluation import rule_agent
 from sb3_lhua.experiments.isolation import global_generators_kept
 from sb3_lhua.experiments.names import unknown_name
+from sb3_lhua.experiments.recorders import DialogRecorder, EpochRecorder
 from sb3_lhua.settings import PAPER
 
 Settings = Mapping[str, Any]
@@ -118,39 +117,13 @@ class DialogLearner:
             raise ValueError("seed is not one of the settings: it has an option of its own")
         chosen = {**(PAPER if paper else {}), **settings}
         checked = self.algorithm.check_settings({k: chosen[k] for k in chosen if k != "device"})
-        return Resolved(chosen, dict(checked), checked.use_masks)
+        return Resolved(chosen, dict(checked) | _own_source(self), checked.use_masks)
 
     def train(
         self, env: gym.Env, settings: Settings, seed: int, dialogs: int, curve: Curve
     ) -> None:
         model = self.algorithm("MlpPolicy", env, seed=seed, **settings)
         model.learn(total_dialogs=dialogs, callback=EpochRecorder(curve))
-
-
-class EpochRecorder(EpochCallback):
-    """Tells a curve of each epoch, once its training is done."""
-
-    def __init__(self, curve: Curve) -> None:
-        super().__init__()
-        self.curve = curve
-
-    def _on_training_start(self) -> None:
-        settings = self.model.settings
-        log = settings.warm_start_log
-        # With no warm start, the first dialog is pre-trained on in its place.
-        self._warm_start = len(read_dialogs(log)) if log else max(settings.warm_start_dialogs, 1)
-        if not self.model.real_dialogs:
-            self.record()
-
-    def on_epoch_end(self) -> None:
-        self.record()
-
-    def record(self) -> None:
-        model = self.model
-        epoch = model.real_dialogs - self._warm_start
-        policy = greedy(model, model.settings.use_masks)
-        k = model.k if epoch > 0 else None
-        self.curve.record(policy, model.real_dialogs, model.num_timesteps, epoch, k)
 
 
 @dataclass
@@ -178,7 +151,7 @@ class SB3Learner:
                 self._build(env, chosen, seed=0, steps=1)
         except (TypeError, AssertionError) as error:
             raise ValueError(f"{self.name} can't be built: {error}") from error
-        return Resolved(chosen, chosen, self.masked)
+        return Resolved(chosen, chosen | _own_source(self), self.masked)
 
     @property
     def masked(self) -> bool:
@@ -211,25 +184,9 @@ class SB3Learner:
         return names - {"args", "env", "seed", "_init_setup_model"}
 
 
-class DialogRecorder(BaseCallback):
-    """Counts an SB3 learner's dialogs, tells a curve of each, and stops at the budget."""
-
-    def __init__(self, curve: Curve, budget: int, masked: bool) -> None:
-        super().__init__()
-        self.curve = curve
-        self.budget = budget
-        self.masked = masked
-        self.real_dialogs = 0
-
-    def _on_training_start(self) -> None:
-        self._record()
-
-    def _on_step(self) -> bool:
-        if self.locals["dones"][0]:
-            self.real_dialogs += 1
-            self._record()
-        return self.real_dialogs < self.budget
-
-    def _record(self) -> None:
-        policy = greedy(self.model, self.masked)
-        self.curve.record(policy, self.real_dialogs, self.model.num_timesteps)
+def _own_source(learner: DialogLearner | SB3Learner) -> dict[str, str]:
+    """A user's own class is known by its code too, so that an edit never meets stale runs."""
+    if learner.name in ALGORITHMS or learner.name in STOCK:
+        return {}
+    file = getattr(inspect.getmodule(learner.algorithm), "__file__", None)
+    return {"source": "sha256:" + digest(Path(file).read_bytes().hex())} if file else {}

@@ -47,9 +47,15 @@ def plot_curves(
         raise ValueError("There is nothing to draw: no point lies after the warm start")
     styles = _styles(points)
     for label, curve in shown.groupby("label", sort=False):
-        _draw(axes, by_seed(curve, metric, x), str(label), styles[label])
+        table, style = by_seed(curve, metric, x), styles[label]
+        if curve["real_turns"].max() == 0:
+            # What never trains has one level, which all its evaluations estimate together.
+            level = table.mean(axis="columns")
+            table = pd.DataFrame({shown[x].min(): level, shown[x].max(): level})
+            style = style | {"linestyle": "--", "marker": ""}
+        _draw(axes, table, str(label), style)
     if metric == "success":
-        axes.set_ylim(0, 1.01)
+        axes.set_ylim(-0.02, 1.02)
         if threshold is not None:
             axes.axhline(threshold, color="0.4", linestyle=":", linewidth=0.9, zorder=1)
     if log_x:
@@ -71,6 +77,7 @@ def plot_k(
             _draw(axes, mean_k(curve, window, epochs), str(label), styles[label])
     if not axes.lines:
         raise ValueError("There is no k to draw: none of these learners simulated a dialog")
+    axes.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.margins(x=0.03, y=0.15)
     axes.set_ylim(0, max(axes.get_ylim()[1], 1.15 * axes.dataLim.y1))
     return _with_legend(axes)
@@ -132,7 +139,7 @@ def _with_legend(axes: Axes) -> Figure:
     figure = cast(Figure, axes.figure)
     curves = [line for line in axes.lines if line.get_marker() != "None"]
     labels = [str(line.get_label()) for line in curves]
-    most_columns = max(1, 68 // (max(map(len, labels)) + 7))
+    most_columns = max(1, 84 // (max(map(len, labels)) + 7))
     rows = math.ceil(len(labels) / most_columns)
     legend = figure.legend(
         curves,

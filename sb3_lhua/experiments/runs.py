@@ -80,6 +80,8 @@ class Run:
     def _train(self) -> list[Point]:
         from sb3_lhua.experiments.learners import find_learner
 
+        if (here := version("sb3-lhua")) != self.description["version"]:
+            raise RuntimeError(f"The worker has sb3-lhua {here}, not {self.description['version']}")
         learner = find_learner(self.algorithm)
         finish_importing_torch()
         env, settings = self.env.make(), dict(self.settings.given)

@@ -18,8 +18,9 @@ from sb3_lhua.algorithms import ALGORITHMS, DialogDQN, load_model
 from sb3_lhua.experiments.config import round_step
 from sb3_lhua.experiments.curves import Curve
 from sb3_lhua.experiments.envs import check_same_task, default_id, make_env
-from sb3_lhua.experiments.learners import DialogLearner, EpochRecorder, find_learner
+from sb3_lhua.experiments.learners import DialogLearner, find_learner
 from sb3_lhua.experiments.plots import plot_curves, save_figure
+from sb3_lhua.experiments.recorders import EpochRecorder
 from sb3_lhua.experiments.runs import finish_importing_torch, versions
 from sb3_lhua.experiments.storage import (
     MODEL_FILE,

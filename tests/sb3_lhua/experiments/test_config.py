@@ -1,0 +1,81 @@
+from pathlib import Path
+
+import pytest
+
+from sb3_lhua.experiments import Comparison
+from sb3_lhua.experiments.comparison import plan
+
+PAPER_CONFIGS = Path(__file__).parents[3] / "examples/configs/paper"
+
+
+def test_entries_inherit_override_and_expand():
+    comparison = Comparison(
+        env_kwargs={"goals": "train"},
+        dialogs=20,
+        eval_at=[5, 10, 99],
+        entries=[
+            {"algorithm": "LHU", "label": "k is {k}", "grid": {"k": [6, 8], "delta": [0.1]}},
+            {"algorithm": "PPO", "dialogs": 90, "eval_every": 40, "env_kwargs": {"max_turns": 9}},
+        ],
+    )
+    six, eight, ppo = comparison.curves()
+    assert [six.label, eight.label, ppo.label] == ["k is 6 delta=0.1", "k is 8 delta=0.1", "PPO"]
+    assert eight.settings == {"k": 8, "delta": 0.1}
+    assert ppo.env_kwargs == {"goals": "train", "max_turns": 9}
+    assert six.points(report_at=[7, 50]) == (5, 7, 10, 20)
+    assert ppo.points(report_at=[7, 50]) == (0, 7, 40, 50, 80, 90)
+
+
+def test_input_files_are_relative_to_the_config(tmp_path):
+    file = tmp_path / "study" / "mine.toml"
+    file.parent.mkdir()
+    text = 'env_kwargs.domain = "clinic.toml"\r\nentries = ["rule"]\r\nseeds = [7, 3]\r\n'
+    file.write_text(text, "utf-8-sig")
+    comparison = Comparison.read(file)
+    assert comparison.env_kwargs == {"domain": str(tmp_path / "study" / "clinic.toml")}
+    assert (comparison.seeds, comparison.out) == ([7, 3], Path("runs/mine"))
+
+
+@pytest.mark.parametrize(
+    ("entries", "keys", "message"),
+    [
+        (["rule", "LHAU"], {}, "Unknown algorithm 'LHAU'. Did you mean .*'LHUA'"),
+        (["rule", "nowhere:Thing"], {}, "Can't import the algorithm 'nowhere:Thing'"),
+        (["pathlib.Path"], {}, "not a Stable-Baselines3 algorithm"),
+        ([{"algorithm": "DDQ", "settings": {"gama": 1}}], {}, "DDQ: .*'gama'.*'gamma'"),
+        ([{"algorithm": "DDQ", "grid": {"k": [1, -1]}}], {}, "DDQ k=-1: "),
+        ([{"algorithm": "DDQ", "settings": {"seed": 1}}], {}, "seed is not one of the settings"),
+        ([{"algorithm": "PPO", "settings": {"gama": 1}}], {}, "'gama'. Did you mean 'gamma'"),
+        ([{"algorithm": "A2C", "settings": {"policy_kwargs": {"net_arc": []}}}], {}, "net_arc"),
+        ([{"algorithm": "DQN", "preset": "paper"}], {}, "The paper has no settings"),
+        ([{"algorithm": "rule", "lable": "x"}], {}, "entries no. 1: .*Did you mean 'label'"),
+        (["rule", "rule"], {}, "Two entries are called 'rule'"),
+        (["rule"], {"sedes": 2}, "Did you mean 'seeds'"),
+        (["rule"], {"seeds": [1, 1]}, "A seed is repeated"),
+        (["rule"], {"seeds": 10**12}, "past the limit of 10000 runs"),
+        (["rule"], {"dialogs": 0}, "dialogs: .*greater than or equal to 1"),
+        (["rule"], {"eval_at": [1]}, "not both"),
+        (["rule"], {"report_at": [99]}, "past the budget"),
+        (["rule"], {"env": "MovieBookin-v0"}, "Did you mean: `MovieBooking`"),
+        (["rule"], {"env": "CartPole-v1"}, "not a dialog environment"),
+        (["rule"], {"env_kwargs": {"gaols": "test"}}, "Did you mean 'goals'"),
+        (["rule"], {"eval_env_kwargs": {"actions": "slots"}}, "differs from training's in actions"),
+    ],
+)
+def test_a_mistake_is_refused_before_anything_runs(run_comparison, entries, keys, message):
+    with pytest.raises(ValueError, match=message):
+        run_comparison(*entries, **keys)
+    assert not Path("out").exists()
+
+
+def test_the_paper_configs_share_their_runs(shared):
+    keys = {
+        file.stem: {
+            label: [run.key for run in runs] for label, runs in plan(Comparison.read(file)).items()
+        }
+        for file in PAPER_CONFIGS.glob("*.toml")
+    }
+    assert keys["coordinator"]["LHUA"] == keys["baselines"]["LHUA"] == keys["ablations"]["LHUA"]
+    assert keys["ablations"]["LHU"] == keys["fixed-k"]["LHU k=10"]
+    distinct = {key for config in keys.values() for curve in config.values() for key in curve}
+    assert len(distinct) == 5 * len(["LHUA", "DDQ", "D3Q", "S-HER", "DQN", *range(6, 17, 2)])

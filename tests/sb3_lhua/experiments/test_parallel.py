@@ -1,0 +1,95 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import gymnasium as gym
+import pandas as pd
+import pytest
+from joblib.externals.loky import get_reusable_executor
+
+import dialog_gym.domains
+from dialog_gym.logs import append_dialog
+from sb3_lhua.experiments import Evaluator, rule_agent
+from sb3_lhua.experiments.parallel import attempt_locally
+from sb3_lhua.experiments.runs import Attempt
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_workers_left_behind():
+    yield
+    get_reusable_executor().shutdown()
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    """A scheduler and two workers, in a folder of their own and with an empty data cache."""
+    distributed = pytest.importorskip("distributed")
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(
+        n_workers=0, scheduler_kwargs={"dashboard": False}, **options
+    ) as it:
+        env = os.environ | {"DIALOG_GYM_DATA": str(elsewhere)}
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", it.scheduler_address]
+        command += ["--host=127.0.0.1", "--no-nanny", "--no-dashboard", "--nthreads=2"]
+        command += ["--dashboard-address=127.0.0.1:0"]
+        workers = [subprocess.Popen(command, cwd=elsewhere, env=env) for _ in range(2)]
+        try:
+            it.wait_for_workers(2, timeout=60)
+            yield it.scheduler_address
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+
+
+def test_the_same_numbers_alone_in_parallel_and_on_a_cluster(
+    run_comparison, quick, cluster, shared
+):
+    # These paths are relative, so they mean nothing in the workers' folder.
+    shutil.copytree(dialog_gym.domains.builtin.FOLDER / "taxi", "taxi")
+    taxi = {"domain": "taxi/domain.toml"}
+    for outcome in Evaluator(gym.make("DialogDomain-v0", **taxi)).play(rule_agent, 2):
+        append_dialog("log.jsonl", outcome.transcript)
+    entries = [
+        {"algorithm": "LHUA", "env": "MovieBookingDDQ-v0", "settings": quick},
+        {
+            "algorithm": "DDQ",
+            "env_kwargs": taxi,
+            "settings": quick | {"warm_start_log": "log.jsonl"},
+        },
+        {"algorithm": "A2C", "env_kwargs": {"slot_error_rate": 0.2}},
+    ]
+    ways = {
+        "alone": {},
+        "parallel": {"workers": 2},
+        "dask": {"workers": None, "scheduler": cluster},
+    }
+    tables = []
+    for out, where in ways.items():
+        results = run_comparison(*entries, seeds=2, dialogs=6, out=out, **where)
+        assert (results.failures, results.unfinished) == ([], 0)
+        table = pd.read_csv(Path(out, "results.csv"))
+        tables.append(table.drop(columns=["cpu_seconds", "eval_seconds"]))
+    assert tables[0].groupby(["label", "seed"])["real_turns"].last().nunique() > 3
+    pd.testing.assert_frame_equal(tables[0], tables[1])
+    pd.testing.assert_frame_equal(tables[0], tables[2])
+
+
+def test_a_run_that_kills_its_process_loses_no_other():
+    class FakeRun:
+        def __init__(self, key):
+            self.key = key
+
+        def attempt(self):
+            if self.key == "fatal":
+                os._exit(1)
+            return Attempt([{"key": self.key}], {})
+
+    attempts = dict(attempt_locally([FakeRun(key) for key in ("a", "fatal", "b", "c")], workers=2))
+    assert "worker was lost" in attempts.pop("fatal").error
+    assert {key: attempt.points for key, attempt in attempts.items()} == {
+        key: [{"key": key}] for key in "abc"
+    }
