@@ -1,5 +1,8 @@
 """What holds in any domain, whatever the agent does."""
 
+import gc
+import sys
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -127,3 +130,17 @@ def test_a_dialog_that_drags_on_is_ended_at_the_limit(observation, max_turns):
     env = DialogEnv("movie", observation=observation, max_turns=max_turns)
     assert not check_dialog(env, lambda observation: env.action_names.index("greeting"))
     assert len(env.dialog.transcript.turns) == max_turns // 2 + 1
+
+
+def test_a_million_random_steps_leave_memory_flat():
+    env = DialogEnv("movie", actions="slots")
+    env.reset(seed=0)
+    objects = []
+    for _ in range(4):
+        for action in env.np_random.integers(env.action_space.n, size=250_000).tolist():
+            if env.step(action)[2]:
+                env.reset()
+        gc.collect()
+        objects.append(sys.getallocatedblocks())
+    # The second half holds over 30,000 dialogs: one object kept from each would show.
+    assert objects[-1] - objects[1] < 10_000
