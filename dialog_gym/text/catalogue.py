@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 
 from rapidfuzz import fuzz, process, utils
 
-from dialog_gym.acts import DONTCARE
+from dialog_gym.acts import DONTCARE, TICKET, Act
 from dialog_gym.database import RowSet
 from dialog_gym.domain import Domain
 from dialog_gym.text.speaker import speaker_of
+from dialog_gym.tracker import Tracker
 
-FEW, MANY = 6, 60
+FEW, MANY = 6, 200
 SIMILAR = 75
 
 
@@ -21,22 +22,25 @@ def overview(domain: Domain, filled: Mapping[str, str]) -> list[str]:
 
 def offer(domain: Domain, slot: str, filled: Mapping[str, str], limit: int = FEW) -> str:
     """The values of a slot that go with the other filled slots, commonest first."""
-    values = _values(domain, slot, filled)
+    name, values = speaker_of(domain).name(slot), _values(domain, slot, filled)
     more = f", and {len(values) - limit} more" if len(values) > limit else ""
-    shown = ", ".join(values[:limit]) or "nothing listed"
-    return f"{speaker_of(domain).name(slot)}: {shown}{more}"
+    shown = ", ".join(values[:limit]) or f'nothing listed, so say "any {name}"'
+    return f"{name}: {shown}{more}"
 
 
-def ways_out(domain: Domain, filled: Mapping[str, str]) -> list[str]:
-    """When no row matches: each slot whose change alone would find one, with its values."""
-    slots = [
-        slot for slot in filled if slot not in domain.unmatched and _rows(domain, filled, slot)
-    ]
+def obstacles(act: Act, tracker: Tracker) -> list[str]:
+    """Why the table can't serve a user's act, with ways round it. Nothing if it can."""
+    domain, name = tracker.domain, speaker_of(tracker.domain).name
+    filled = {**tracker.filled, **act.informs}
+    if act.informs and not _rows(domain, filled):
+        ways = [f"  {offer(domain, s, filled)}" for s in filled if _rows(domain, filled, s)]
+        if not ways:
+            return ['(Nothing matches all of that. Change a few things, or say "any" of them.)']
+        return ["(Nothing matches all of that. Change one of these:)", *ways]
     return [
-        offer(domain, slot, filled)
-        if _values(domain, slot, filled)
-        else f'say "any {speaker_of(domain).name(slot)}"'
-        for slot in slots
+        f"(No {name(slot)} is listed for that.)"
+        for slot in act.requests
+        if slot != TICKET and not act.informs and not _values(domain, slot, filled)
     ]
 
 
@@ -54,7 +58,7 @@ def similar(domain: Domain, slots: Sequence[str], text: str) -> list[str]:
     return [value for value, _, _ in found]
 
 
-def _rows(domain: Domain, filled: Mapping[str, str], but: str) -> RowSet:
+def _rows(domain: Domain, filled: Mapping[str, str], but: str = "") -> RowSet:
     return domain.database.matching(
         {
             slot: value

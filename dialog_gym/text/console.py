@@ -1,15 +1,19 @@
 """Talking with a person through ``input`` and ``print``, in a terminal or a notebook."""
 
-from dialog_gym.acts import TICKET, Act
+import shutil
+import textwrap
+
+from dialog_gym.acts import BOOKING, NOMATCH, TICKET, Act
 from dialog_gym.dialog import Dialog
 from dialog_gym.text import catalogue
-from dialog_gym.text.conventions import understand
+from dialog_gym.text.conventions import amend, understand
 from dialog_gym.text.parser import parse, slot_named
 from dialog_gym.text.speaker import listing, speaker_of
 from dialog_gym.text.tokens import words_of
 from dialog_gym.transcript import printable
 
 MAX_LINE_LENGTH = 1000
+MARGIN = " " * len("agent: ")
 GIVE_UP = Act("closing")
 HELP = (
     'Type as you would talk. Say "any" where you have no preference.',
@@ -28,13 +32,14 @@ ANSWERS = {"confirm_answer": True, "deny": False}
 
 
 def show(*lines: str) -> None:
+    width = shutil.get_terminal_size((100, 24)).columns
     for line in lines:
-        print(printable(line))
+        print(textwrap.fill(printable(line), width, subsequent_indent=MARGIN))
 
 
 def note(*lines: str) -> None:
     """Show remarks that are not the agent's own."""
-    show(*(f"       {line}" for line in lines))
+    show(*(MARGIN + line for line in lines))
 
 
 class Console:
@@ -65,25 +70,29 @@ class Console:
 
     def listen(self) -> Act:
         """Ask until the person says something that moves the dialog on."""
-        if not self.has_goal:
-            self._show_choices()
+        heard = self.tracker.agent_act
+        if heard and heard.intent == "request" and heard.requests and not self.has_goal:
+            note(f"({catalogue.offer(self.domain, heard.requests[0], self.tracker.filled)})")
+        refused = None
+        obstacles: list[str] = []
         while True:
-            text = self._read("you:   ")
-            if text.startswith("/"):
-                if self._obey(*text[1:].lower().partition(" ")[::2]):
-                    return GIVE_UP
-            elif act := understand(text, self.tracker):
-                act = self._spelt_as_goal(act)
+            act = self._next_act(obstacles)
+            if refused and act.informs:
+                act = amend(refused, act)
+            if act != GIVE_UP:
                 note(f"(understood: {self._gloss(act)})")
+            # Policies learn from goals that can be met, and don't recover from a failed search.
+            obstacles = [] if self.has_goal else catalogue.obstacles(act, self.tracker)
+            if not obstacles:
                 return act
-            else:
-                self._explain_miss(text)
+            note(*obstacles)
+            refused = act if act.informs else refused
 
     def ask_verdict(self) -> bool:
         """Whether the dialog worked, in the person's judgment."""
         goal, booking = self.dialog.goal, self.tracker.booking
         note(f"You wanted {self.speaker.values(goal.constraints)}.")
-        if not booking:
+        if booking.get(BOOKING, NOMATCH) == NOMATCH:
             note("Nothing was booked.")
         elif missed := [self.speaker.name(slot) for slot in goal.missed_by(booking)]:
             note(f"The booking doesn't have your {listing(missed)}.")
@@ -95,6 +104,19 @@ class Console:
             if act and act.intent in ANSWERS:
                 return ANSWERS[act.intent]
             note("Please answer yes or no.")
+
+    def _next_act(self, obstacles: list[str]) -> Act:
+        while True:
+            text = self._read("you:   ")
+            if text.startswith("/"):
+                if self._obey(*text[1:].lower().partition(" ")[::2]):
+                    return GIVE_UP
+            elif act := understand(text, self.tracker):
+                return self._spelt_as_goal(act)
+            elif obstacles and parse(text, self.domain):
+                note(*obstacles)
+            else:
+                self._explain_miss(text)
 
     def _spelt_as_goal(self, act: Act) -> Act:
         """Where a table spells one value in several ways, take the way of the goal card."""
@@ -130,17 +152,6 @@ class Console:
             note(*HELP)
         return False
 
-    def _show_choices(self) -> None:
-        heard, filled = self.tracker.agent_act, self.tracker.filled
-        if heard and not self.tracker.rows:
-            ways = catalogue.ways_out(self.domain, filled)
-            if ways:
-                note("(Nothing matches all of that. You could change one of these:)", *ways)
-            else:
-                note("(Nothing matches all of that. /giveup starts afresh.)")
-        elif heard and heard.intent == "request" and heard.requests:
-            note(f"({catalogue.offer(self.domain, heard.requests[0], filled)})")
-
     def _explain_miss(self, text: str) -> None:
         heard = self.tracker.agent_act
         if parse(text, self.domain, heard):
@@ -156,7 +167,7 @@ class Console:
 
     def _gloss(self, act: Act) -> str:
         """An act in a few words."""
-        words = {"confirm_answer": "yes", "deny": "no", "thanks": "thanks", "closing": "give up"}
+        words = {"confirm_answer": "yes", "deny": "no", "thanks": "thanks"}
         parts = [words.get(act.intent, ""), self.speaker.values(act.informs)]
         parts += ["book it" if s == TICKET else f"{self.speaker.name(s)}?" for s in act.requests]
-        return "; ".join(filter(None, parts))
+        return "; ".join(filter(None, parts)) or "go on"

@@ -28,7 +28,17 @@ def understand(text: str, tracker: Tracker) -> Act | None:
         return Act("request", act.informs, questions)
     if act.informs and BOOKING not in heard.informs:
         return _statement(act, heard)
-    return _bare_reply(act, heard, tracker.booking_status == BookingStatus.ACCEPTED)
+    return _bare_reply(act, heard, tracker)
+
+
+def amend(act: Act, correction: Act) -> Act:
+    """An act with a correction's values in place of its own, and the questions of both."""
+    informs = {**act.informs, **correction.informs}
+    asked = dict.fromkeys((*act.requests, *correction.requests))
+    questions = tuple(slot for slot in asked if slot != TICKET and slot not in informs)
+    if questions and act.intent != "deny":
+        return Act("request", informs, questions)
+    return correction._replace(informs=informs)
 
 
 def _changes(act: Act, tracker: Tracker) -> bool:
@@ -41,25 +51,37 @@ def _statement(act: Act, heard: Act) -> Act:
     return Act("inform", act.informs)
 
 
-def _bare_reply(act: Act, heard: Act, is_booked: bool) -> Act | None:
+def _bare_reply(act: Act, heard: Act, tracker: Tracker) -> Act | None:
     """What "yes", "no", "thanks" and the like mean after the agent's act."""
-    intent = act.intent
-    if intent == "closing":
+    is_booked = tracker.booking_status == BookingStatus.ACCEPTED
+    if act.intent == "closing":
         return THANKS if is_booked else act
-    if act.requests and not is_booked:
-        return BOOK_IT
-    if heard.options:
-        takes_it = intent in CONTENT and len(heard.options) == 1
-        return Act("inform", {heard.requests[0]: heard.options[0]}) if takes_it else None
-    if heard.requests:
-        declines = intent in ("deny", "thanks")
-        return Act("inform", {heard.requests[0]: DONTCARE}) if declines else None
-    if heard.intent == "confirm_question" and heard.informs:
-        if intent in CONTENT:
-            return Act("confirm_answer")
-        return act if intent == "deny" else None
-    if intent == "deny" and heard.informs:
+    if BOOKING in heard.informs:
+        return THANKS if act.intent in (*CONTENT, "request", "inform") else None
+    if act.requests:
+        return THANKS if is_booked else BOOK_IT
+    if heard.requests or (heard.intent == "confirm_question" and heard.informs):
+        return _answer(act, heard)
+    if heard.informs and act.intent == "deny":
         return act
-    if BOOKING in heard.informs and intent not in (*CONTENT, "request", "inform"):
-        return None
-    return THANKS if is_booked or BOOKING in heard.informs else BOOK_IT
+    if heard.intent == act.intent == "confirm_answer":
+        return None  # Yes, there is something else: they have yet to say what.
+    if is_booked:
+        return THANKS
+    if heard.informs or heard.intent == "confirm_answer" or tracker.user_act is None:
+        return BOOK_IT
+    # The agent has spent a turn, so the user stands by what they said last.
+    return tracker.user_act._replace(informs={})
+
+
+def _answer(act: Act, question: Act) -> Act | None:
+    """A bare reply to a question: an offer, a request or a read-back."""
+    if question.options:
+        takes_it = act.intent in CONTENT and len(question.options) == 1
+        return Act("inform", {question.requests[0]: question.options[0]}) if takes_it else None
+    if question.requests:
+        declines = act.intent in ("deny", "thanks")
+        return Act("inform", {question.requests[0]: DONTCARE}) if declines else None
+    if act.intent in CONTENT:
+        return Act("confirm_answer")
+    return act if act.intent == "deny" else None

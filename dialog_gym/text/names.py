@@ -29,7 +29,7 @@ SPELT_OUT = {
     "zip": "zip code",
 }
 ABBREVIATIONS = ("addr", "id", "mpaa", "num", "sys")
-NOT_NOUNS = re.compile(r"^(is|has|can|good for|near)\b|\b(allowed|friendly|at|by|to|from)$")
+NOT_NOUNS = re.compile(r"^(is|has|can|allowed|good for|near)\b|\b(allowed|friendly|at|by|to|from)$")
 
 
 def readable_name(slot: str) -> str:

@@ -129,7 +129,7 @@ class _Reading:
         return mood
 
     def _mood_of_names(self, clause: _Clause, last_mood: Cue | None) -> Cue | None:
-        """What a clause does that only names slots, as "price?" or the end of "any day and time"."""
+        """What a clause of names alone does: "price?", or the end of "any day and time"."""
         vocabulary = self.utterance.vocabulary
         if len(clause.words) <= SHORT_CLAUSE and all(map(vocabulary.knows, clause.words)):
             is_whole = len(clause.words) == len(self.utterance.words)

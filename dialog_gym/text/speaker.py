@@ -12,17 +12,17 @@ from dialog_gym.users.base import pick
 
 # What an intent says when it carries no slot.
 AGENT_SAYS = {
-    "request": "I have no more questions.",
+    "request": "I have no more questions. Shall I go on?",
     "inform": "I have nothing to add.",
     "confirm_question": "Have I got all that right?",
     "confirm_answer": "Okay. Is there anything else?",
     "greeting": "Hello! How can I help?",
     "closing": "Goodbye.",
-    "multiple_choice": "I have nothing for you to choose from just now.",
+    "multiple_choice": "I have nothing for you to choose from yet. Shall I go on?",
     "thanks": "Thank you, and goodbye!",
-    "welcome": "You're welcome.",
-    "deny": "No, I'm afraid not.",
-    "not_sure": "I'm not sure.",
+    "welcome": "You're welcome. Shall I go on?",
+    "deny": "No, I'm afraid not. Shall I go on?",
+    "not_sure": "I'm not sure. Shall I go on?",
 }
 USER_SAYS = {
     "request": ("I have a question.",),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dialog_gym.acts import Act
 from dialog_gym.text import lexicon
 from dialog_gym.text.lexicon import Cue
-from dialog_gym.text.tokens import key_of, tokenize, words_of
+from dialog_gym.text.tokens import MONTHS, key_of, tokenize, words_of
 from dialog_gym.text.vocabulary import Entry, Vocabulary
 
 # The evidence that a value belongs to a slot: the slot's own sentence around it, its name beside
@@ -85,6 +85,8 @@ class Utterance:
 
     def _entries(self, start: int, end: int, key: str) -> list[Entry]:
         keys = [*self.tokens[start].times, key] if end == start + 1 else [key]
+        if self.tokens[start].is_ordinal and end == start + 1:  # "3rd" is no count of people.
+            return [e for e in self.vocabulary.values.get(key, ()) if not e.value.isdigit()]
         if key == "1":
             keys.append("one")
         return [entry for key in keys for entry in self.vocabulary.values.get(key, ())]
@@ -174,12 +176,14 @@ class Utterance:
                 continue
             lists = sorted((containing[word] for word in words if word not in everyday), key=len)
             entries = sorted(set(lists[0]).intersection(*lists[1:]))
+            if is_day := self.tokens[start].is_ordinal:
+                entries = [e for e in entries if set(words_of(e.value)).intersection(MONTHS)]
             offered = [entry for entry in entries if entry.value in self.heard.options]
             in_focus = [entry for entry in entries if entry.slot == self.focus]
             entries = offered or in_focus or entries
             if entries and all(entry.value == entries[0].value for entry in entries):
                 mark = self._best(start, end, entries)
-                if mark.evidence or not all(map(str.isdigit, words)):
+                if mark.evidence or is_day or not all(map(str.isdigit, words)):
                     self._put(mark)
 
     def _mark_place_in_list(self) -> None:

@@ -16,6 +16,7 @@ class Token(NamedTuple):
     word: str
     gap: str = ""
     times: tuple[str, ...] = ()
+    is_ordinal: bool = False
 
 
 def _words(text: str) -> list[str]:
@@ -48,7 +49,7 @@ SAME_AS = {
 WORD = re.compile(
     r"(?P<half>(?<![a-z])[ap](?:\.m\b\.?|m\b))"
     r"|(?P<sign>[$£€]?)(?P<number>\d+(?:[:.]\d\d?)?)"
-    r"(?:(?:st|nd|rd|th)\b|(?=[ap]\.?m\b)|(?![^\W_]))"
+    r"(?:(?P<ordinal>st|nd|rd|th)\b|(?=[ap]\.?m\b)|(?![^\W_]))"
     r"|[^\W_]+(?:'[^\W_]+)?|&"
 )
 CLOCK = re.compile(r"([01]?[0-9]|2[0-3])(?:[:.]([0-5][0-9]))?")
@@ -59,6 +60,9 @@ def tokenize(text: str) -> list[Token]:
     text, tokens, end = _fold(text), [], 0
     for match in WORD.finditer(text):
         gap, end = text[end : match.start()], match.end()
+        if match["ordinal"]:
+            tokens.append(Token(match["number"], gap, is_ordinal=True))
+            continue
         if match["number"]:
             _append(tokens, _number(match["number"], match["sign"], gap))
             if match["sign"]:

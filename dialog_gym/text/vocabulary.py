@@ -107,7 +107,7 @@ class Vocabulary:
         """The first meaning of a phrase stands, though others of its kind may ``share`` it."""
         if not (words := words_of(phrase)):
             return
-        if cue is not Cue.ASKS:
+        if len(words) == 1:
             self.everyday.update(words)
         if cue is Cue.SLOT and words[0] in lexicon.QUESTION_WORDS:
             cue = Cue.ASKS

@@ -50,6 +50,14 @@ class Person:
         return Verdict.FAILURE if reply == GIVE_UP else reply
 
 
+class _Nobody:
+    def open(self, dialog: Dialog, rng: np.random.Generator) -> Act:
+        return Act("greeting")
+
+    def reply(self, act: Act) -> Reply:
+        return Verdict.FAILURE
+
+
 class HumanUser(ReplaceUser):
     """Puts a person in the user's place: they get a goal card, talk, and say whether it worked.
 
@@ -63,6 +71,7 @@ class HumanUser(ReplaceUser):
         self, env: gym.Env, log: str | os.PathLike[str] | Literal[False] | None = None
     ) -> None:
         super().__init__(env, Person())
+        self._has_reset = False
         if log is None:
             name = re.sub(r"\W+", "-", env.get_wrapper_attr("task").domain.name).lower()
             log = f"{name}-dialogs.jsonl"
@@ -76,6 +85,10 @@ class HumanUser(ReplaceUser):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
+        if not self._has_reset:
+            # Gymnasium's checker breaks for good if its first reset raises, as a person's may.
+            self.env.reset(options={"goal": 0, "user": _Nobody()})
+            self._has_reset = True
         while True:
             try:
                 return super().reset(seed=seed, options=options)
