@@ -11,7 +11,7 @@ from dialog_gym.columns import Columns, clean_columns, missing_values
 from dialog_gym.domain import Domain
 from dialog_gym.domains.loading import DOMAIN_FILE
 from dialog_gym.domains.schema import FORMAT
-from dialog_gym.domains.tables import blame, read_table, read_text
+from dialog_gym.domains.tables import blame, parse_json, read_table, read_text
 from dialog_gym.limits import MAX_TABLE_BYTES
 from dialog_gym.roles import RESERVED
 from dialog_gym.spelling import by_name, fold, fold_name, tidy
@@ -142,7 +142,7 @@ def _read_roles(ontology: str | PathLike[str], columns: Columns) -> tuple[list[s
     """A PyDial ontology's roles. It may name slots that its database lacks."""
     path, slots = Path(ontology).expanduser(), by_name(columns)
     with blame(path):
-        rules = json.loads(read_text(path, MAX_TABLE_BYTES))
+        rules = parse_json(read_text(path, MAX_TABLE_BYTES))
         roles = []
         for key in ("system_requestable", "requestable"):
             if not isinstance(rules, dict) or not isinstance(rules.get(key), list):

@@ -47,6 +47,14 @@ def read_text(path: Path, limit: int) -> str:
         ) from None
 
 
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        near = text[max(0, error.pos - 20) : error.pos + 20]
+        raise ValueError(f"it is not JSON: {error}, near {near!r}") from None
+
+
 def read_table(path: Path, expected: Collection[str] = (), name: str | None = None) -> Table:
     """The rows of a file, whose suffix gives its format.
 
@@ -87,7 +95,7 @@ def _choose_table(names: list[str], name: str | None) -> str:
 
 
 def _read_json(text: str, name: str | None) -> list[dict[str, Any]]:
-    rows = json.loads(text, object_pairs_hook=_without_repeats)
+    rows = parse_json(text)
     if isinstance(rows, dict):
         if all(isinstance(row, dict) for row in rows.values()):
             rows = list(rows.values())

@@ -87,7 +87,7 @@ def test_sqlite_with_several_tables(tmp_path):
         (CSV, ".db", "SQLite can't read it"),
         ('[{"a": 1, "a": 2}]', ".json", "the column 'a' is repeated"),
         ('[{"a": 1}, 2]', ".json", "row 2 must be an object"),
-        ('[{"a": 1},\n]', ".json", ".* line [12] column"),
+        ('[{"a": 1},\n]', ".json", "it is not JSON: .* line [12] column.* near"),
         pytest.param("[" * 100_000, ".json", "it is nested too deeply", id="nested"),
     ],
 )
