@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import warnings
 from pathlib import Path
 from typing import Any, Literal
@@ -16,6 +17,7 @@ LOG_FORMAT = 1
 # Over 50,000 dialogs.
 MAX_LOG_BYTES = 256 * 2**20
 LINE_START = '{"format": '
+LINE_END = re.compile(r'"success": (true|false)}')
 
 
 class _Act(BaseModel, strict=True):
@@ -98,7 +100,7 @@ def read_dialogs(path: str | os.PathLike[str]) -> list[Transcript]:
 
 def _is_cut_off(line: str) -> bool:
     """Whether a line begins as ours do, and stops before its JSON is whole."""
-    if line.endswith(("true}", "false}")) or not LINE_START.startswith(line[: len(LINE_START)]):
+    if LINE_END.search(line) or not LINE_START.startswith(line[: len(LINE_START)]):
         return False
     try:
         json.loads(line)

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import itertools
+import json
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -123,7 +124,8 @@ def teach(agent: "DialogDQN", file: Path, env: HumanUser, dialogs: int | None) -
 
 
 def fingerprint(transcript: Transcript) -> str:
-    return hashlib.sha256(str(transcript).encode()).hexdigest()[:16]
+    content = [vars(transcript.goal), transcript.opening, transcript.turns, transcript.success]
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def not_yet_taught(logged: list[Transcript], taught: list[str]) -> list[Transcript]:

@@ -51,6 +51,7 @@ def test_a_whole_line_that_lost_only_its_end_is_kept(log):
     [
         (LINE.replace('"format": 1', '"format": 2'), "has format 2.*upgrade"),
         ("[1, 2]", "no format version"),
+        (LINE + ",", "not a line of JSON"),
         ("film,day", "not a line of JSON"),
         ("[" * 100_000, "not a line of JSON"),
         (LINE.replace('"opening":', '"opening"'), "not a line of JSON"),
