@@ -56,7 +56,7 @@ def compare(
         int | None, flag(help="Real dialogs a run, warm start included. (350)", panel=RUN)
     ] = None,
     seeds: Annotated[
-        str | None, flag(metavar="N|A,B", help="A count, or a list: 3,4 or 7, (5)", panel=RUN)
+        str | None, flag(metavar="N|A,B", help="How many, or which. (5)", panel=RUN)
     ] = None,
     env: options.EnvId = None,
     domain: options.DomainFile = None,

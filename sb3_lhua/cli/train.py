@@ -10,6 +10,9 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
+from dialog_gym import Domain, Transcript
+from dialog_gym.text.speaker import Speaker
+from dialog_gym.transcript import printable
 from sb3_lhua.cli import options
 from sb3_lhua.cli.evaluate import TEST_DIALOGS, print_figures
 
@@ -74,9 +77,20 @@ def train(
         raise typer.Exit(130)
     policy = greedy(model, model.settings.use_masks)
     outcomes = list(training.curve.evaluator.play(policy, TEST_DIALOGS))
-    typer.echo(f"\nA sample dialog\n{outcomes[0].transcript}\n")
+    typer.echo(f"\nA sample dialog\n{in_words(outcomes[0].transcript, model.task.domain)}\n")
     print_figures(model, recipe.env, Evaluation.of(outcomes))
     typer.echo(f"\nModel: {folder / MODEL_FILE}\nLearning curve: {folder / PICTURE_FILE}")
+
+
+def in_words(transcript: Transcript, domain: Domain) -> str:
+    speaker = Speaker(domain)
+    lines = [f"goal:  {transcript.goal}", f"user:  {speaker.user(transcript.opening)}"]
+    for _, agent, user in transcript.turns:
+        lines.append(f"agent: {speaker.agent(agent)}")
+        if user is not None:
+            lines.append(f"user:  {speaker.user(user)}")
+    lines.append("success" if transcript.success else "failure")
+    return "\n".join(map(printable, lines))
 
 
 @contextmanager

@@ -5,7 +5,8 @@ import pytest
 from sb3_lhua.experiments import Comparison
 from sb3_lhua.experiments.comparison import plan
 
-PAPER_CONFIGS = Path(__file__).parents[3] / "examples/configs/paper"
+ROOT = Path(__file__).parents[3]
+PAPER_CONFIGS = ROOT / "examples/configs/paper"
 
 
 def test_entries_inherit_override_and_expand():
@@ -66,6 +67,13 @@ def test_a_mistake_is_refused_before_anything_runs(run_comparison, entries, keys
     with pytest.raises(ValueError, match=message):
         run_comparison(*entries, **keys)
     assert not Path("out").exists()
+
+
+def test_the_example_in_the_docs_can_be_planned(shared):
+    page = (ROOT / "docs/comparing.md").read_text("utf-8")
+    Path("study.toml").write_text(page.split("```toml")[1].split("```")[0])
+    labels = ["LHUA", "LHUA under noise", "LHU, k = 6", "LHU, k = 10", "DQN-tuned"]
+    assert list(plan(Comparison.read("study.toml"))) == labels
 
 
 def test_the_paper_configs_share_their_runs(shared):
