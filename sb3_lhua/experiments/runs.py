@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sb3_lhua.experiments.curves import Curve, Point
 from sb3_lhua.experiments.envs import PackedEnv, digest, plain
-from sb3_lhua.experiments.isolation import global_generators_kept, one_torch_thread
+from sb3_lhua.experiments.isolation import global_generators_kept
 
 if TYPE_CHECKING:
     from sb3_lhua.experiments.learners import Resolved
@@ -71,8 +71,11 @@ class Run:
 
     def attempt(self) -> Attempt:
         """Train and evaluate. An error is returned, not raised, so that other runs go on."""
+        from sb3_lhua.torch_utils import one_thread
+
         try:
-            with _ONE_AT_A_TIME, one_torch_thread(), global_generators_kept():
+            # The number of threads can change a sum's last bit, and with it a whole run.
+            with _ONE_AT_A_TIME, one_thread(), global_generators_kept():
                 return Attempt(self._train(), versions())
         except (Exception, SystemExit):
             return Attempt([], {}, traceback.format_exc())
