@@ -18,6 +18,7 @@ SHARED = ROOT.parent / "shared"
 # Set before torch loads, and inherited by subprocesses.
 os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
 os.environ["MPLBACKEND"] = "Agg"
+os.environ["COLUMNS"] = "100"  # so that output wraps alike in any terminal
 os.environ["PYTHONPATH"] = os.pathsep.join([str(ROOT / "tests" / "offline"), str(ROOT)])
 if SHARED.is_dir():
     os.environ["DIALOG_GYM_DATA"] = str(SHARED / "data")
