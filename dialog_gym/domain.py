@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, Self
 
 from dialog_gym.columns import as_rows, clean_columns, missing_values
-from dialog_gym.database import Database
+from dialog_gym.database import Database, RowSet
 from dialog_gym.goal_drawing import draw_goals
 from dialog_gym.goals import Goal
 from dialog_gym.limits import MAX_GOALS, check_limit
@@ -92,6 +92,15 @@ class Domain:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
+
+    def rows_meeting(self, goal: Goal) -> RowSet:
+        """The rows that have a goal's constraints, and a value for each of its requests."""
+        rows = self.database.matching(
+            {slot: value for slot, value in goal.constraints.items() if slot not in self.unmatched}
+        )
+        for slot in goal.requests:
+            rows &= self.database.rows_having(slot)
+        return rows
 
     def check_goal(self, goal: Goal) -> None:
         """Raise a ``ValueError`` if the goal names a slot that users can't speak of."""

@@ -1,5 +1,6 @@
 """The Gymnasium environment behind every id."""
 
+import copy
 import operator
 from collections.abc import Mapping, Sequence
 from os import PathLike
@@ -56,7 +57,7 @@ class DialogEnv(gym.Env[np.ndarray, int]):
     :param domain: A built-in domain's name, a domain file or a ``Domain``
     :param actions: ``"intents"`` for the 11 intents, ``"slots"`` for (intent, slot) pairs
     :param observation: ``"native"``, ``"ddq"`` or ``"tcbot"``
-    :param user: ``"single-act"``, ``"multi-act"`` or a ``User``
+    :param user: ``"single-act"``, ``"multi-act"`` or a ``User``, which is copied
     :param max_turns: L, which counts both sides' utterances
     :param goals: ``"all"``, ``"train"``, ``"test"`` or a list of goals
     :param data_dir: A TC-Bot or DDQ data folder, for the two ids that use their data
@@ -94,6 +95,9 @@ class DialogEnv(gym.Env[np.ndarray, int]):
 
         if isinstance(user, str):
             user = AgendaUser(_choose("user", user, {"single-act": False, "multi-act": True}))
+        else:
+            # Vectorised envs are given the same arguments, and a user holds one dialog at a time.
+            user = copy.deepcopy(user)
         if _choose("text", text, {False: False, True: True}):
             user = TextUser(user)
         noisy_user = NoisyUser(user, slot_error_rate, slot_error_mode, intent_error_rate)
@@ -101,7 +105,7 @@ class DialogEnv(gym.Env[np.ndarray, int]):
         self.user: User = noisy_user if is_noisy else user
 
         domain = find_domain(domain, data_dir)
-        slot_actions = SlotActions(domain, reads_back=is_noisy or observation == "native")
+        slot_actions = SlotActions(domain, reads_back=is_noisy or text or observation == "native")
         self.task = Task(
             domain,
             _choose("actions", actions, {"intents": IntentActions(), "slots": slot_actions}),
@@ -196,7 +200,7 @@ def _index(what: str, value: Any, count: int) -> int:
     return index
 
 
-def _select_goals(domain: Domain, goals: str | Sequence[Goal]) -> tuple[Goal, ...]:
+def _select_goals(domain: Domain, goals: Any) -> tuple[Goal, ...]:
     if isinstance(goals, str):
         chosen = split_goals(domain.goals, goals)
     elif isinstance(goals, Sequence) and all(isinstance(goal, Goal) for goal in goals):

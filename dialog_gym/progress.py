@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from dialog_gym.acts import DONTCARE, NOMATCH
+from dialog_gym.database import RowSet
 from dialog_gym.goals import Goal
 from dialog_gym.tracker import Tracker
 
@@ -43,3 +44,15 @@ def achieved(goal: Goal, tracker: Tracker) -> Subgoal:
     parts = [slot for slot in goal.constraints if slot not in missed]
     parts += [f"{slot}?" for slot in goal.requests if slot not in waiting]
     return tuple(sorted(parts))
+
+
+def is_blocked(goal_rows: RowSet, goal: Goal, tracker: Tracker) -> bool:
+    """Whether the values filled in beyond the goal's constraints rule out every row that meets it.
+
+    :param goal_rows: ``Domain.rows_meeting(goal)``
+    """
+    domain = tracker.domain
+    for slot, value in tracker.filled.items():
+        if value != DONTCARE and slot not in goal.constraints and slot not in domain.unmatched:
+            goal_rows &= domain.database.rows_with(slot, value)
+    return not goal_rows or tracker.promised_nothing

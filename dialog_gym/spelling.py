@@ -98,3 +98,10 @@ def hint(wrong: str, options: Iterable[str]) -> str:
         wrong, list(options), scorer=fuzz.ratio, processor=str.lower, score_cutoff=70
     )
     return f" (did you mean {best[0]!r}?)" if best else ""
+
+
+def unknown_name(what: str, name: str, known: Iterable[str]) -> ValueError:
+    """The error for a name that is none of the known ones: it offers the nearest, or them all."""
+    options = list(known)
+    advice = hint(name, options) or f"; use {', '.join(options)}"
+    return ValueError(f"Unknown {what} {name!r}{advice}")

@@ -22,6 +22,7 @@ class Turns(NamedTuple):
 
     :param rewards: (N,) The discounted sum up to ``next_observations``
     :param discounts: (N,) What the value of ``next_observations`` counts for; 0 at a dialog's end
+    :param setbacks: (N,) The discounted change in ``Episode.blocked``
     """
 
     observations: np.ndarray
@@ -30,11 +31,12 @@ class Turns(NamedTuple):
     discounts: np.ndarray
     next_observations: np.ndarray
     next_masks: np.ndarray
+    setbacks: np.ndarray
 
 
 def n_step_turns(episodes: Sequence[Episode], n_steps: int, gamma: float) -> Turns:
-    """Each turn's n-step transition. A return stops short of a random action, whose outcome
-    says nothing of the policy."""
+    """Each turn's n-step transition. A return stops short of an action that wasn't the
+    policy's, since what follows it says nothing of the policy."""
     lengths = [len(episode.actions) for episode in episodes]
     step_rewards = np.concatenate([episode.rewards for episode in episodes])
     lasts = np.cumsum(lengths) - 1
@@ -54,13 +56,17 @@ def n_step_turns(episodes: Sequence[Episode], n_steps: int, gamma: float) -> Tur
     # Every episode has one more observation than it has turns.
     shift = np.repeat(np.arange(len(episodes)), lengths)
     observations = np.concatenate([episode.observations for episode in episodes])
+    blocked = np.concatenate([episode.blocked for episode in episodes])
+    before, after = np.arange(len(shift)) + shift, reached + shift + 1
+    discounts[ends[reached]] = 0
     return Turns(
-        observations[np.arange(len(shift)) + shift],
+        observations[before],
         np.concatenate([episode.actions for episode in episodes]),
         rewards,
-        discounts * ~ends[reached],
-        observations[reached + shift + 1],
-        np.concatenate([episode.masks for episode in episodes])[reached + shift + 1],
+        discounts,
+        observations[after],
+        np.concatenate([episode.masks for episode in episodes])[after],
+        discounts * blocked[after] - blocked[before],
     )
 
 
@@ -110,7 +116,7 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
     def size(self) -> int:
         return len(self.real) + len(self.simulated)
 
-    def add(  # type: ignore[override]
+    def add(
         self,
         obs: np.ndarray,
         next_obs: np.ndarray,
@@ -124,7 +130,8 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
         rewards = np.asarray(reward, np.float32)
         discounts = (self.gamma * ~ended).astype(np.float32)
         masks = np.ones((len(infos), self._mask_width()), bool)
-        self._store(self.real, Turns(obs, action.reshape(-1), rewards, discounts, next_obs, masks))
+        actions, setbacks = action.reshape(-1), np.zeros_like(rewards)
+        self._store(self.real, Turns(obs, actions, rewards, discounts, next_obs, masks, setbacks))
 
     def add_episodes(
         self, episodes: Sequence[Episode], *, simulated: bool, keep: np.ndarray | None = None

@@ -71,4 +71,4 @@ class Coordinator(Stateful):
             targets = rows["reward"] + rows["discount"] * self.network(rows["next_state"]).amax(-1)
         for states, actions, target in zip(rows["state"], rows["action"], targets, strict=True):
             q_values = self.network(states).gather(1, actions[:, None]).squeeze(1)
-            self.optimizer.step(nn.functional.mse_loss(q_values, target))
+            self.optimizer.minimize(nn.functional.mse_loss(q_values, target))

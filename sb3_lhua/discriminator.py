@@ -55,7 +55,9 @@ class Discriminator(Stateful):
         logits = self._logits(real + [sequence_of(simulated[i]) for i in picks])
         n_real = sum(map(len, real))
         softplus = nn.functional.softplus
-        self.optimizer.step(softplus(-logits[:n_real]).mean() + softplus(logits[n_real:]).mean())
+        self.optimizer.minimize(
+            softplus(-logits[:n_real]).mean() + softplus(logits[n_real:]).mean()
+        )
 
     def _logits(self, sequences: list[th.Tensor]) -> th.Tensor:
         lstm, head = self.layers

@@ -8,7 +8,7 @@ import numpy as np
 from dialog_gym.acts import Reply, Verdict
 from dialog_gym.dialog import Dialog
 from dialog_gym.goals import Goal
-from dialog_gym.progress import Subgoal, achieved
+from dialog_gym.progress import Subgoal, achieved, is_blocked
 from dialog_gym.task import Task
 from dialog_gym.transcript import Transcript
 
@@ -19,9 +19,10 @@ class Episode(NamedTuple):
     :param observations: (T + 1, D)
     :param masks: (T + 1, A), or (T + 1, 0) where masks are off
     :param subgoals: (T + 1) The part of the goal that has been achieved at each observation
+    :param blocked: (T + 1,) Whether no row fits both the goal and what has been said by then
     :param actions: (T,)
     :param rewards: (T,)
-    :param explored: (T,) Whether the action was a random one
+    :param explored: (T,) Whether the action was other than the policy's best
     :param success: ``None`` if it stops before the dialog's end
     """
 
@@ -29,6 +30,7 @@ class Episode(NamedTuple):
     observations: np.ndarray
     masks: np.ndarray
     subgoals: list[Subgoal]
+    blocked: np.ndarray
     actions: np.ndarray
     rewards: np.ndarray
     explored: np.ndarray
@@ -41,9 +43,11 @@ class Recorder:
     def __init__(self, task: Task, goal: Goal, use_masks: bool) -> None:
         self.dialog = Dialog(task, goal)
         self.use_masks = use_masks
+        self._goal_rows = task.domain.rows_meeting(goal)
         self.observations: list[np.ndarray] = []
         self.masks: list[np.ndarray] = []
         self.subgoals: list[Subgoal] = []
+        self.blocked: list[bool] = []
         self.actions: list[int] = []
         self.rewards: list[float] = []
         self.explored: list[bool] = []
@@ -59,6 +63,7 @@ class Recorder:
             self.rewards.append(reward)
         self.observations.append(dialog.observe())
         self.subgoals.append(achieved(dialog.goal, dialog.tracker))
+        self.blocked.append(is_blocked(self._goal_rows, dialog.goal, dialog.tracker))
         if self.use_masks:
             self.masks.append(dialog.task.actions.mask(dialog.tracker))
 
@@ -68,6 +73,7 @@ class Recorder:
             np.array(self.observations),
             np.array(self.masks) if self.use_masks else np.zeros((len(self.subgoals), 0), bool),
             self.subgoals,
+            np.array(self.blocked),
             np.array(self.actions, np.int64),
             np.array(self.rewards, np.float32),
             np.array(self.explored, bool),

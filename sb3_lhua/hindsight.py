@@ -28,11 +28,11 @@ class Cut(NamedTuple):
 
 
 def cuts(episode: Episode) -> Iterator[tuple[Subgoal, Cut]]:
-    """A cut after each turn that achieved more of the goal than any before it."""
+    """A cut after each turn that achieved more of the goal than any before, unless blocked."""
     most = len(episode.subgoals[0])
     for turn in range(1, len(episode.actions)):
         subgoal = episode.subgoals[turn]
-        if len(subgoal) > most:
+        if len(subgoal) > most and not episode.blocked[turn]:
             most = len(subgoal)
             yield subgoal, Cut(episode, turn)
 
@@ -61,6 +61,7 @@ def stitch(head: Cut, tail: Cut, task: Task) -> Episode:
         observations,
         np.concatenate([first.masks[: i + 1], second.masks[j + 1 :]]),
         first.subgoals[: i + 1] + second.subgoals[j + 1 :],
+        np.concatenate([first.blocked[: i + 1], second.blocked[j + 1 :]]),
         np.concatenate([first.actions[:i], second.actions[j:]]),
         np.concatenate([first.rewards[:i], second.rewards[j:]]),
         np.concatenate([first.explored[:i], second.explored[j:]]),
@@ -94,8 +95,7 @@ class Pool:
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.cuts.clear()
         for saved in state["cuts"]:
-            fields = {name: saved[name] for name in Episode._fields}
-            episode = Episode(**fields | {"goal": Goal(**saved["goal"])})
+            episode = Episode(Goal(**saved["goal"]), *(saved[name] for name in Episode._fields[1:]))
             self.add(episode.subgoals[saved["turn"]], Cut(episode, saved["turn"]))
 
 
@@ -103,44 +103,36 @@ class Hindsight(Stateful):
     """Pools heads and tails by subgoal, and stitches those whose states are close.
 
     :param delta: The largest KL divergence between the two states at a seam
-    :param stitches_per_dialog: The most stitched dialogs for each one that is taken in
+    :param stitches_per_failure: The most stitched dialogs for each failed one taken in. They are
+        optimistic, so they should fade as failures do.
     """
 
     saved = ("heads", "tails", "rng", "stitched")
 
-    def __init__(
-        self, delta: float, stitches_per_dialog: float, rng: np.random.Generator, x={}
-    ) -> None:
+    def __init__(self, delta: float, stitches_per_failure: float, rng: np.random.Generator) -> None:
         self.delta = delta
-        self.x = x
-        self.stitches_per_dialog = stitches_per_dialog
+        self.stitches_per_failure = stitches_per_failure
         self.rng = rng
         self.heads, self.tails = Pool(), Pool()
         self.stitched = 0
 
     def add(self, episodes: Sequence[Episode], task: Task) -> list[Episode]:
         """Take dialogs in, and return the successful dialogs that they make possible."""
-        pairs = [pair for episode in episodes for pair in self._pair_up(episode)]
         pairs = [
             (head, tail)
-            for head, tail in pairs
+            for episode in episodes
+            for head, tail in self._pair_up(episode)
             if 2 * (head.turn + len(tail.episode.actions) - tail.turn) <= task.max_turns
         ]
-        if self.x.get("improve"):
-            pairs = [
-                (h, t)
-                for h, t in pairs
-                if not h.episode.success
-                or len(h.episode.actions) - h.turn > len(t.episode.actions) - t.turn
-            ]
-        quota = math.ceil(self.stitches_per_dialog * len(episodes))
+        failures = sum(not episode.success for episode in episodes)
+        quota = math.ceil(self.stitches_per_failure * failures)
         pairs = [pairs[index] for index in self.rng.permutation(len(pairs))[: TRIES * quota]]
         if not pairs:
             return []
         seams = np.array([[cut.episode.observations[cut.turn] for cut in pair] for pair in pairs])
         close = np.flatnonzero(divergence(seams[:, 0], seams[:, 1], task) <= self.delta)[:quota]
         self.stitched += len(close)
-        return [stitch(*pairs[index], task) for index in close]
+        return [stitch(head, tail, task) for head, tail in map(pairs.__getitem__, close.tolist())]
 
     def _pair_up(self, episode: Episode) -> Iterator[tuple[Cut, Cut]]:
         """A new cut meets only older ones, so no pair comes up twice."""

@@ -4,43 +4,81 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dialog_gym.acts import Verdict
+from dialog_gym.acts import Reply, Verdict
 from dialog_gym.task import Task
 from dialog_gym.users.learned import UserModel, draw_replies
 from sb3_lhua.episodes import Episode, Recorder
+from sb3_lhua.q_learning import epsilon_greedy
+from sb3_lhua.settings import Settings
+from sb3_lhua.state import Stateful
 
-# From observations and their masks to actions, and whether each was a random one.
-Actor = Callable[[np.ndarray, np.ndarray | None], tuple[np.ndarray, np.ndarray]]
+MAX_WAITING_GOALS = 50
+
+QValues = Callable[[np.ndarray], np.ndarray]
 
 
-def simulate(
-    task: Task,
-    user_model: UserModel,
-    actor: Actor,
-    n_dialogs: int,
-    rng: np.random.Generator,
-    use_masks: bool = False,
-) -> list[Episode]:
-    """Hold dialogs on sampled goals, all stepped together so that each network runs once a turn."""
-    recorders = [Recorder(task, task.draw_goal(rng), use_masks) for _ in range(n_dialogs)]
-    live = recorders
-    while live:
-        dialogs = [recorder.dialog for recorder in live]
+class Planner(Stateful):
+    """Holds simulated dialogs, all stepped together so that each network runs once a turn.
+
+    :ivar failed_goals: The indices of goals that failed lately, though a row meets them
+    """
+
+    saved = ("failed_goals", "rng")
+
+    def __init__(self, settings: Settings, rng: np.random.Generator) -> None:
+        self.settings = settings
+        self.rng = rng
+        self.failed_goals: list[int] = []
+
+    def simulate(
+        self, task: Task, user_model: UserModel, q_values: QValues, n_dialogs: int
+    ) -> list[Episode]:
+        goals = self._pick_goals(task, n_dialogs)
+        recorders = [Recorder(task, task.goals[goal], self.settings.use_masks) for goal in goals]
+        # The rule agent begins some dialogs, which shows the policy states that it would avoid.
+        guided_turns = self.rng.integers(1, len(task.domain.basic) + 3, n_dialogs)
+        guided_turns *= self.rng.random(n_dialogs) < self.settings.guided_share
+        live = dict(zip(recorders, guided_turns.tolist(), strict=True))
+        while live:
+            self._reply(list(live), user_model)
+            if live := {key: turns for key, turns in live.items() if not key.dialog.is_over}:
+                self._act(live, q_values)
+        episodes = [recorder.episode() for recorder in recorders]
+        failed = [
+            goal
+            for goal, episode in zip(goals, episodes, strict=True)
+            if not episode.success and not episode.blocked[0]
+        ]
+        self.failed_goals = (failed + self.failed_goals)[:MAX_WAITING_GOALS]
+        return episodes
+
+    def _pick_goals(self, task: Task, n_dialogs: int) -> list[int]:
+        """Retrying what failed gives rare, hard goals the weight that they need to be learned."""
+        n_retries = int(self.settings.retry_share * n_dialogs)
+        retries = [goal for goal in self.failed_goals[:n_retries] if goal < len(task.goals)]
+        del self.failed_goals[:n_retries]
+        return retries + self.rng.integers(len(task.goals), size=n_dialogs - len(retries)).tolist()
+
+    def _reply(self, recorders: list[Recorder], user_model: UserModel) -> None:
+        dialogs = [recorder.dialog for recorder in recorders]
         if dialogs[0].out_of_turns:
-            for recorder in live:
-                recorder.hear(Verdict.FAILURE)
-            break
-        for recorder, reply in zip(live, draw_replies(user_model, dialogs, rng), strict=True):
+            replies: list[Reply] = [Verdict.FAILURE] * len(dialogs)
+        else:
+            replies = draw_replies(user_model, dialogs, self.rng)
+        for recorder, reply in zip(recorders, replies, strict=True):
             recorder.hear(reply)
-        if live := [recorder for recorder in live if not recorder.dialog.is_over]:
-            _act(live, actor, use_masks)
-    return [recorder.episode() for recorder in recorders]
 
-
-def _act(recorders: list[Recorder], actor: Actor, use_masks: bool) -> None:
-    observations = np.array([recorder.observations[-1] for recorder in recorders])
-    masks = np.array([recorder.masks[-1] for recorder in recorders]) if use_masks else None
-    actions, explored = actor(observations, masks)
-    for recorder, action, flag in zip(recorders, actions.tolist(), explored.tolist(), strict=True):
-        recorder.note_action(action, flag)
-        recorder.dialog.say(action)
+    def _act(self, live: dict[Recorder, int], q_values: QValues) -> None:
+        settings = self.settings
+        values = q_values(np.array([recorder.observations[-1] for recorder in live]))
+        masks = np.array([recorder.masks[-1] for recorder in live]) if settings.use_masks else None
+        actions, explored = epsilon_greedy(values, masks, settings.planning_eps, self.rng)
+        choices = zip(live.items(), actions.tolist(), explored.tolist(), strict=True)
+        for (recorder, guided_turns), action, is_off_policy in choices:
+            dialog = recorder.dialog
+            if len(recorder.actions) < guided_turns and not is_off_policy:
+                rule_action = dialog.task.actions.rule_action(dialog.tracker)
+                if masks is None or recorder.masks[-1][rule_action]:
+                    action, is_off_policy = rule_action, rule_action != action
+            recorder.note_action(action, is_off_policy)
+            dialog.say(action)

@@ -86,6 +86,8 @@ class RealUsers:
         envs = range(self.env.num_envs)
         for index in envs:
             self._seed(index, entropy, dialog_count)
+        # A seed that the vectorised env was given earlier would override ours at this reset.
+        self.env.unwrapped._reset_seeds()
         self.observations = self.env.reset()
         self._steps = [[] for _ in envs]
         for index in envs:

@@ -1,6 +1,5 @@
 """Every setting of the algorithms, with its default, and the paper's values."""
 
-import difflib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -16,6 +15,8 @@ from pydantic import (
     ValidationError,
 )
 
+from dialog_gym.spelling import unknown_name
+
 Share = Annotated[float, Field(ge=0, le=1)]
 # "sweep" takes as many steps as the data has batches, as DDQ's code does.
 Steps = NonNegativeInt | Literal["sweep"]
@@ -26,22 +27,22 @@ class DQNSettings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    learning_rate: NonNegativeFloat | Callable[[float], float] = 1e-3
+    learning_rate: NonNegativeFloat | Callable[[float], float] | None = None  # falls by the epoch
     buffer_size: PositiveInt = 20_000  # for the real turns, and again for the simulated ones
     learning_starts: NonNegativeInt = 0
-    batch_size: PositiveInt = 128
+    batch_size: PositiveInt = 96
     tau: Share = 1.0
-    gamma: Share = 0.95
+    gamma: Share = 0.98
     train_freq: PositiveInt | tuple[PositiveInt, Literal["step", "episode"]] = (1, "episode")
-    gradient_steps: Steps | Literal[-1] = 40  # a round
+    gradient_steps: Steps | Literal[-1] = 25  # in each round
     replay_buffer_class: type | None = None
     replay_buffer_kwargs: dict[str, Any] | None = None
     optimize_memory_usage: Literal[False] = False
     n_steps: PositiveInt = 3
     target_update_interval: NonNegativeInt = 0  # the least real steps between two syncs
     exploration_fraction: Annotated[float, Field(gt=0, le=1)] = 0.1
-    exploration_initial_eps: Share = 0.05
-    exploration_final_eps: Share = 0.05
+    exploration_initial_eps: Share = 0.1
+    exploration_final_eps: Share = 0.1
     max_grad_norm: PositiveFloat = 10.0
     stats_window_size: PositiveInt = 100
     tensorboard_log: str | Path | None = None
@@ -54,15 +55,17 @@ class Settings(DQNSettings):
     """The keyword arguments of every algorithm here. ``docs/algorithms.md`` explains them."""
 
     # Warm start
-    warm_start_dialogs: NonNegativeInt = 5
+    warm_start_dialogs: NonNegativeInt = 6
     warm_start_eps: Share = 0.3
     warm_start_log: str | Path | None = None
     pretraining_rounds: NonNegativeInt = 5
 
     # Q-learning
-    rounds: PositiveInt = 3
+    rounds: PositiveInt = 4
     loss: Literal["huber", "squared"] = "squared"
-    double_q: bool = True
+    scale_rewards: bool = True
+    shaping: NonNegativeFloat = 2.5
+    double_q: bool = False
     dueling: bool = True
     prioritized_replay: bool = False
     use_masks: bool = False
@@ -72,30 +75,26 @@ class Settings(DQNSettings):
     user_network: Literal["slot-shared", "multi-task"] = "slot-shared"
     user_model_steps: Steps = 30
     k: NonNegativeInt | None = None
-    dialogs_per_k: PositiveInt = 4
-    planning_eps: Share = 0.1
+    dialogs_per_k: PositiveInt = 3
+    planning_eps: Share = 0.05
+    guided_share: Share = 0.5
+    retry_share: Share = 0.6
+    max_planning_attempts: PositiveInt = 5
 
     # Hindsight
-    delta: NonNegativeFloat = 0.2
-    stitches_per_dialog: NonNegativeFloat = 0.5
+    delta: NonNegativeFloat = 0.5
+    stitches_per_failure: NonNegativeFloat = 2.0
 
     # Coordinator
     max_k: PositiveInt = 20
     coordinator_horizon: PositiveInt = 8
-
-    # D3Q
-    max_planning_attempts: PositiveInt = 5
-
-    x: dict[str, Any] = {}
 
     @classmethod
     def from_arguments(cls, arguments: Mapping[str, Any]) -> Self:
         """Check the arguments, with errors that name the setting at fault."""
         for name in arguments:
             if name not in cls.model_fields:
-                close = difflib.get_close_matches(name, cls.model_fields, n=1)
-                hint = f"; did you mean {close[0]!r}?" if close else ""
-                raise ValueError(f"There is no setting {name!r}{hint}")
+                raise unknown_name("setting", name, cls.model_fields)
         try:
             return cls(**arguments)
         except ValidationError as error:
@@ -106,25 +105,37 @@ class Settings(DQNSettings):
 
 
 PAPER: dict[str, Any] = {
+    # Stated in the paper
     "policy_kwargs": {"net_arch": [80], "optimizer_class": "RMSprop"},
-    "learning_rate": 1e-3,
     "gamma": 0.95,
+    "loss": "squared",
     "batch_size": 16,
     "buffer_size": 5_000,
     "simulated_share": None,
-    "gradient_steps": "sweep",
-    "rounds": 1,
-    "loss": "squared",
-    "n_steps": 1,
-    "double_q": False,
-    "dueling": False,
     "warm_start_dialogs": 100,
-    "warm_start_eps": 0.0,
-    "pretraining_rounds": 5,
     "user_network": "multi-task",
-    "user_model_steps": "sweep",
-    "dialogs_per_k": 1,
     "delta": 0.2,
     "max_k": 20,
     "coordinator_horizon": 8,
+    # Where it is silent
+    "learning_rate": 1e-3,
+    "gradient_steps": "sweep",
+    "user_model_steps": "sweep",
+    "max_grad_norm": 1.0,
+    "pretraining_rounds": 5,
+    "exploration_initial_eps": 0.05,
+    "exploration_final_eps": 0.05,
+    "planning_eps": 0.05,
+    "stitches_per_failure": 1.0,
+    # Our additions, turned off
+    "warm_start_eps": 0.0,
+    "rounds": 1,
+    "dialogs_per_k": 1,
+    "n_steps": 1,
+    "scale_rewards": False,
+    "shaping": 0.0,
+    "double_q": False,
+    "dueling": False,
+    "guided_share": 0.0,
+    "retry_share": 0.0,
 }

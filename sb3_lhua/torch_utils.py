@@ -41,19 +41,33 @@ class FlatOptimizer:
             kwargs.setdefault("fused", True)
         self.optimizer = optimizer_class([self.vector], **kwargs)
 
-    def step(
-        self, output: th.Tensor, slope: th.Tensor | None = None, max_norm: float | None = None
-    ) -> None:
-        """Descend on a loss, or on an output together with the loss's slope along it."""
-        gradients = th.autograd.grad(output, self.weights, slope, materialize_grads=True)
-        gradient = th.cat([part.reshape(-1) for part in gradients])
-        if max_norm is not None and (norm := float(th.linalg.vector_norm(gradient))) > max_norm:
-            gradient *= max_norm / norm
+    def minimize(self, loss: th.Tensor) -> None:
+        self.differentiate(loss)
+        self.bind()
+        self.step()
+
+    def bind(self) -> None:
+        """Make the weights views of the vector. Copying or moving a network undoes that."""
         if self.weights[0].data_ptr() != self.vector.data_ptr():
-            # The weights must be views of the vector. Copying or moving a network undoes that.
             self.vector.data = parameters_to_vector(self.weights).detach()
             vector_to_parameters(self.vector.data, self.weights)
-        self.vector.grad = gradient
+
+    def gradient_views(self) -> list[th.Tensor]:
+        """A fresh gradient, as one tensor for each weight, for the caller to fill in."""
+        self.vector.grad = th.zeros_like(self.vector)
+        parts = self.vector.grad.split([weight.numel() for weight in self.weights])
+        return [part.view_as(weight) for part, weight in zip(parts, self.weights, strict=True)]
+
+    def differentiate(self, output: th.Tensor, slope: th.Tensor | None = None) -> None:
+        """Set the gradient of a loss, or of an output together with the loss's slope along it."""
+        gradients = th.autograd.grad(output, self.weights, slope, materialize_grads=True)
+        self.vector.grad = th.cat([part.reshape(-1) for part in gradients])
+
+    def step(self, max_norm: float | None = None) -> None:
+        gradient = self.vector.grad
+        assert gradient is not None
+        if max_norm is not None and (norm := float(th.linalg.vector_norm(gradient))) > max_norm:
+            gradient *= max_norm / norm
         self.optimizer.step()
 
     def state_dict(self) -> dict[str, Any]:

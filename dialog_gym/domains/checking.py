@@ -88,12 +88,8 @@ def why_unmet(domain: Domain, goal: Goal) -> str | None:
     """Why no dialog can meet a goal, or ``None`` if one can."""
     if cause := domain.unknown_value(goal):
         return cause
-    database = domain.database
-    rows = database.matching(
-        {slot: value for slot, value in goal.constraints.items() if slot not in domain.unmatched}
-    )
-    if not rows:
-        return "no row has all of its constraints"
-    for slot in goal.requests:
-        rows &= database.rows_having(slot)
-    return None if rows else f"no row that meets it has {' and '.join(goal.requests)}"
+    if domain.rows_meeting(goal):
+        return None
+    if domain.rows_meeting(Goal(goal.constraints)):
+        return f"no row that meets it has {' and '.join(goal.requests)}"
+    return "no row has all of its constraints"

@@ -1,10 +1,10 @@
 """A domain's own wording: one table a slot, with a default for everything left out."""
 
 from collections.abc import Collection, Mapping, Sequence
-from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from dialog_gym.acts import BOOKING, TICKET
+from dialog_gym.spelling import unknown_name
 from dialog_gym.text.names import is_noun, readable_name
 
 VALUE = "{value}"
@@ -99,9 +99,7 @@ def _listed(entry: Any) -> Sequence[Any]:
 
 def _check_known(place: str, kind: str, word: str, known: Sequence[str]) -> None:
     if word not in known:
-        close = get_close_matches(str(word), known, 1)
-        hint = f"did you mean {close[0]!r}?" if close else f"there are {', '.join(known)}"
-        raise ValueError(f"{place}: unknown {kind} {word!r}; {hint}")
+        raise ValueError(f"{place}: {unknown_name(kind, str(word), known)}")
 
 
 def _check_synonyms(place: str, entry: Any) -> None:

@@ -11,6 +11,7 @@ from stable_baselines3 import DQN
 from stable_baselines3.common.env_util import is_wrapped
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.type_aliases import GymEnv
+from stable_baselines3.common.utils import FloatSchedule, LinearSchedule
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.dqn.policies import DQNPolicy
 
@@ -19,6 +20,7 @@ from sb3_lhua.buffers import MixedReplayBuffer
 from sb3_lhua.coordinator import Coordinator
 from sb3_lhua.discriminator import Discriminator
 from sb3_lhua.hindsight import Hindsight
+from sb3_lhua.planning import Planner
 from sb3_lhua.policies import DialogPolicy
 from sb3_lhua.q_learning import QLearner, epsilon_greedy
 from sb3_lhua.real_users import OnDemandVecEnv, RealUsers, env_spec_of
@@ -28,13 +30,14 @@ from sb3_lhua.user_model import UserNetwork, UserTrainer, modelled_slots
 
 DEFAULT_K = 10
 PRIORITY_ALPHA = 0.6
+FIRST_RATE, LEAST_RATE, EPOCHS_TO_HALF_RATE = 2e-3, 1e-4, 20
 
 
 class Assembly(DQN):
     """Builds the networks and the learning parts, each with a generator of its own."""
 
     policy_aliases: ClassVar = {"MlpPolicy": DialogPolicy}
-    #: Which of "user", "discriminator", "hindsight" and "coordinator" the algorithm has.
+    #: Which of "user", "planner", "discriminator", "hindsight" and "coordinator" it has.
     part_names: ClassVar[tuple[str, ...]] = ()
 
     replay_buffer: MixedReplayBuffer
@@ -56,12 +59,15 @@ class Assembly(DQN):
         self.k = DEFAULT_K if "user" in self.part_names else 0
         if self.settings.k is not None:
             self.k = self.settings.k
+        self.epochs = 0
+        self.user_slots: list[str] = []
         self.parts: dict[str, Any] = {}
         self.signature: dict[str, Any] = {}
         self.env_spec: dict[str, Any] | None = None
         self._real_users: RealUsers | None = None
         if self.env is not None:
             self.set_env(self.env)
+            self.user_slots = modelled_slots(self.task)
         if _init_setup_model:
             self._setup_model()
 
@@ -153,50 +159,64 @@ class Assembly(DQN):
     def _build_part(self, name: str, rng: np.random.Generator) -> Any:
         settings = self.settings
         if name == "user":
-            return UserTrainer(
-                settings.user_network, self.user_slots, self.buffer_size, rng, settings.x
-            )
+            return UserTrainer(settings.user_network, self.user_slots, self.buffer_size, rng)
+        if name == "planner":
+            return Planner(settings, rng)
         if name == "discriminator":
             return Discriminator(gym.spaces.flatdim(self.observation_space), rng)
         if name == "hindsight":
-            return Hindsight(settings.delta, settings.stitches_per_dialog, rng, settings.x)
+            return Hindsight(settings.delta, settings.stitches_per_failure, rng)
         if name == "coordinator":
             return Coordinator(settings.max_k, settings.coordinator_horizon, rng)
         raise ValueError(f"{type(self).__name__} has no part named {name!r}")
 
     def _setup_model(self) -> None:
-        settings = self.settings
-        if not hasattr(self, "user_slots"):
-            self.user_slots: list[str] = modelled_slots(self.task)
+        """Unlike SB3's, this leaves the global generators and the settings as they are."""
         self.rng, self._predict_rng = self._generator("acting"), self._generator("predict")
-        buffer_kwargs: dict[str, Any] = {
-            "simulated_share": settings.simulated_share,
+        self._setup_lr_schedule()
+        self._convert_train_freq()
+        self.exploration_schedule = LinearSchedule(
+            self.exploration_initial_eps, self.exploration_final_eps, self.exploration_fraction
+        )
+        self._setup_buffer()
+        self._setup_policy()
+        for name in self.part_names:
+            if name != "coordinator" or self.settings.k is None:
+                self.need_part(name)
+
+    def _setup_lr_schedule(self) -> None:
+        self.lr_schedule = FloatSchedule(
+            self._falling_rate if self.learning_rate is None else self.learning_rate
+        )
+
+    def _falling_rate(self, progress_remaining: float) -> float:
+        """The default learning rate. It ignores the budget, so that a resumed run is exact."""
+        return max(FIRST_RATE / (1 + self.epochs / EPOCHS_TO_HALF_RATE), LEAST_RATE)
+
+    def _setup_buffer(self) -> None:
+        kwargs: dict[str, Any] = {
+            "simulated_share": self.settings.simulated_share,
             "n_steps": self.n_steps,
             "gamma": self.gamma,
-            "alpha": PRIORITY_ALPHA if settings.prioritized_replay else 0.0,
+            "alpha": PRIORITY_ALPHA if self.settings.prioritized_replay else 0.0,
             "rng": self._generator("buffer"),
         }
-        self.replay_buffer = (settings.replay_buffer_class or MixedReplayBuffer)(
-            self.buffer_size,
-            self.observation_space,
-            self.action_space,
-            self.device,
-            **buffer_kwargs | self.replay_buffer_kwargs,
+        kwargs |= self.replay_buffer_kwargs
+        self.replay_buffer = (self.settings.replay_buffer_class or MixedReplayBuffer)(
+            self.buffer_size, self.observation_space, self.action_space, self.device, **kwargs
         )
-        if settings.dueling:
-            if not issubclass(self.policy_class, DialogPolicy):
-                raise ValueError("dueling=True needs a policy that is a subclass of DialogPolicy")
-            self.policy_kwargs = {"dueling": True} | self.policy_kwargs
-        # With a seed in place, SB3 would set the global generators.
-        seed, self.seed = self.seed, None
+
+    def _setup_policy(self) -> None:
+        if not issubclass(self.policy_class, DialogPolicy):
+            raise ValueError("policy must be 'MlpPolicy' or a subclass of DialogPolicy")
+        kwargs: dict[str, Any] = {"dueling": self.settings.dueling} | self.policy_kwargs
         with seeded_by(self._generator("policy")):
-            super()._setup_model()
-        self.seed = seed
+            self.policy = self.policy_class(
+                self.observation_space, self.action_space, self.lr_schedule, **kwargs
+            ).to(self.device)
         self.policy.set_training_mode(False)
-        self.q_learner = QLearner(self.policy, settings, 1 / self.signature["max_turns"])
-        for name in self.part_names:
-            if name != "coordinator" or settings.k is None:
-                self.need_part(name)
+        self._create_aliases()
+        self.q_learner = QLearner(self.policy, self.settings, self.signature["max_turns"])
 
     def _generator(self, name: str) -> np.random.Generator:
         return np.random.default_rng([self.entropy, zlib.crc32(name.encode())])

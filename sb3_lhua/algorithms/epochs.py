@@ -11,8 +11,6 @@ from dialog_gym.transcript import Transcript
 from sb3_lhua.algorithms.saving import Saveable
 from sb3_lhua.callbacks import EpochCallback
 from sb3_lhua.episodes import Episode
-from sb3_lhua.planning import simulate
-from sb3_lhua.q_learning import epsilon_greedy
 from sb3_lhua.torch_utils import one_thread
 
 
@@ -25,6 +23,7 @@ class Epochs(Saveable):
         "k",
         "is_pretrained",
         "last_outcome",
+        "q_learner",
         "_n_updates",
         "_untrained_dialogs",
         "_untrained_steps",
@@ -34,7 +33,6 @@ class Epochs(Saveable):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.real_dialogs = 0
-        self.epochs = 0
         self.is_pretrained = False
         self.last_outcome = (False, 0.0)
         self._untrained_dialogs = self._untrained_steps = self._steps_since_sync = 0
@@ -60,8 +58,7 @@ class Epochs(Saveable):
             loss, accuracy = self.parts["user"].add(self.task, transcript)
             self.logger.record_mean("user_model/loss", loss)
             self.logger.record_mean("user_model/accuracy", accuracy)
-        for hook in self._hooks:
-            hook.on_dialogs([episode], simulated=False)
+        self._announce([episode], simulated=False)
 
     def plan(self, n_dialogs: int) -> list[Episode]:
         """Put simulated dialogs into the buffer, and return them."""
@@ -71,14 +68,8 @@ class Epochs(Saveable):
 
     def simulate(self, n_dialogs: int) -> list[Episode]:
         """Hold dialogs between the exploring policy and the learned user."""
-        settings = self.settings
-
-        def actor(states: np.ndarray, masks: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
-            q_values = self.q_learner.q_values(states)
-            return epsilon_greedy(q_values, masks, settings.planning_eps, self.rng)
-
-        user_model = self.parts["user"].model
-        return simulate(self.task, user_model, actor, n_dialogs, self.rng, settings.use_masks)
+        planner, user_model = self.parts["planner"], self.parts["user"].model
+        return planner.simulate(self.task, user_model, self.q_learner.q_values, n_dialogs)
 
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
         """Take gradient steps on the Q-network."""
@@ -96,6 +87,11 @@ class Epochs(Saveable):
         self._n_updates += gradient_steps
         self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
         self.logger.record("train/loss", loss)
+
+    def _announce(self, episodes: list[Episode], simulated: bool) -> None:
+        self.q_learner.note_outcomes(episodes)
+        for hook in self._hooks:
+            hook.on_dialogs(episodes, simulated)
 
     def _epochs_due(self) -> int:
         """How many epochs the real experience since the last one has earned."""
@@ -136,8 +132,7 @@ class Epochs(Saveable):
         for _ in range(self.settings.rounds):
             if self.k:
                 episodes = self.plan(self.k * self.settings.dialogs_per_k)
-                for hook in self._hooks:
-                    hook.on_dialogs(episodes, simulated=True)
+                self._announce(episodes, simulated=True)
                 successes = [bool(episode.success) for episode in episodes]
                 self.logger.record_mean("dialog/simulated_success_rate", float(np.mean(successes)))
             self._train_and_sync(real_steps)
@@ -155,5 +150,8 @@ class Epochs(Saveable):
         self.train(steps, self.batch_size)
         if self._steps_since_sync >= self.target_update_interval:
             polyak_update(self.q_net.parameters(), self.q_net_target.parameters(), self.tau)
-            polyak_update(self.batch_norm_stats, self.batch_norm_stats_target, 1.0)
+            for statistic, target in zip(
+                self.q_net.buffers(), self.q_net_target.buffers(), strict=True
+            ):
+                target.copy_(statistic)
             self._steps_since_sync = 0

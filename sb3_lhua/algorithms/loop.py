@@ -59,7 +59,7 @@ class DialogDQN(Epochs):
         self._least_progress_remaining = 1.0
         self._last_step = self._last_dialog = math.inf
 
-    def learn(  # type: ignore[override]
+    def learn(
         self,
         total_timesteps: int | None = None,
         callback: MaybeCallback = None,
@@ -176,7 +176,7 @@ class DialogDQN(Epochs):
                 users.open(self.entropy, self.real_dialogs)
             actions, explored = self._choose_actions()
             new_obs, rewards, dones, infos = users.step(actions, explored)
-            self._last_obs = new_obs
+            self._last_obs = users.observations
             self._count_steps(self.n_envs)
             # Dialogs are stored before any callback runs, so that a stop or a save loses none.
             for index in np.flatnonzero(dones).tolist():
@@ -193,14 +193,13 @@ class DialogDQN(Epochs):
 
     def _choose_actions(self) -> tuple[np.ndarray, np.ndarray]:
         users = self.real_users
+        masks = users.masks()
         if self.in_warm_start:
             is_rule = users.rule_actions()[:, None] == np.arange(len(self.task.actions.names))
             scores, eps = is_rule.astype(float), self.settings.warm_start_eps
+            masks = masks if masks is None else masks | is_rule
         else:
             scores, eps = self.q_learner.q_values(users.observations), self.exploration_rate
-        masks = users.masks()
-        if masks is not None and self.in_warm_start:
-            masks |= is_rule
         return epsilon_greedy(scores, masks, eps, self.rng)
 
     def _after_dialog(self) -> None:

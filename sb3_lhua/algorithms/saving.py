@@ -1,6 +1,7 @@
 """Saving a model whole, and going on from it."""
 
 import json
+import os
 from collections import deque
 from collections.abc import Iterable
 from typing import Any, ClassVar, Self
@@ -16,17 +17,30 @@ from sb3_lhua.algorithms.assembly import Assembly
 from sb3_lhua.archive import Location, read_archive, write_archive
 from sb3_lhua.buffers import MixedReplayBuffer
 from sb3_lhua.policies import DialogPolicy
-from sb3_lhua.settings import DQNSettings
 from sb3_lhua.state import get_state, set_state
 
-# SB3 leaves these on the model as they were given, and users may change them there.
-LIVE_SETTINGS = DQNSettings.model_fields.keys() - {
-    "train_freq",
-    "replay_buffer_class",
-    "policy_kwargs",
-}
+# As in SB3, users may change these on the model itself.
+LIVE_SETTINGS = (
+    "learning_rate",
+    "learning_starts",
+    "batch_size",
+    "tau",
+    "gradient_steps",
+    "target_update_interval",
+    "max_grad_norm",
+    "tensorboard_log",
+    "verbose",
+)
 # These shape what is stored, so load() can't change them.
-FIXED_SETTINGS = ("dueling", "user_network", "max_k", "use_masks", "policy_kwargs")
+FIXED_SETTINGS = (
+    "dueling",
+    "user_network",
+    "max_k",
+    "use_masks",
+    "gamma",
+    "scale_rewards",
+    "policy_kwargs",
+)
 
 
 def saved_algorithm(path: Location) -> str:
@@ -34,6 +48,13 @@ def saved_algorithm(path: Location) -> str:
     return json.loads(read_archive(path, "model", ".zip", ["model.json"])["model.json"])[
         "algorithm"
     ]
+
+
+def _is_plain(value: Any) -> bool:
+    """Whether a value is made of Python's literals alone, which load without running code."""
+    if type(value) in (list, tuple, dict):
+        return all(map(_is_plain, value.items() if isinstance(value, dict) else value))
+    return value is None or type(value) in (bool, int, float, str)
 
 
 class Saveable(Assembly):
@@ -44,6 +65,7 @@ class Saveable(Assembly):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self.predict_only = False
+        self._included: set[str] = set()
         super().__init__(*args, **kwargs)
 
     def save(
@@ -57,7 +79,7 @@ class Saveable(Assembly):
         """Save all that training needs to go on exactly. A failed save leaves the old file.
 
         :param exclude: Refused: use ``predict_only``
-        :param include: Further attributes of your own to save
+        :param include: Further attributes of your own to save, now and in every later save
         :param predict_only: Write a small file that can act but not learn
         """
         if exclude:
@@ -72,10 +94,15 @@ class Saveable(Assembly):
             "user_slots": self.user_slots,
             "observation_high": space.high.tolist(),
         }
-        extras = {name: getattr(self, name) for name in {*(include or ())} - {"replay_buffer"}}
+        self._included |= {*(include or ())} - {"replay_buffer"}
+        extras = {name: getattr(self, name) for name in sorted(self._included)}
+        settings = self._current_settings()
+        plain = {name: value for name, value in settings.items() if _is_plain(value)}
+        others = {name: value for name, value in settings.items() if name not in plain}
         entries: dict[str, Any] = {
             "model.json": json.dumps(description),
-            "settings.json": data_to_json(self._current_settings()),
+            "settings.pt": plain,  # JSON would turn tuples into lists
+            "pickled_settings.json": data_to_json(others),
             "extras.json": data_to_json(extras),
             "progress.pt": get_state(self, self.saved_progress),
             "policy.pth": self.policy.state_dict(),
@@ -119,7 +146,9 @@ class Saveable(Assembly):
             raise ValueError(
                 f"{path} was saved by {name}: use {name}.load, not {cls.__name__}.load"
             )
-        settings = json_to_data(entries["settings.json"], custom_objects)
+        replaced = custom_objects or {}
+        settings = entries["settings.pt"] | json_to_data(entries["pickled_settings.json"], replaced)
+        settings |= {name: replaced[name] for name in replaced.keys() & settings.keys()}
         for name in kwargs.keys() & FIXED_SETTINGS:
             if kwargs[name] != settings[name]:
                 raise ValueError(f"{name} can't be changed on loading; it is {settings[name]!r}")
@@ -136,7 +165,8 @@ class Saveable(Assembly):
             model.set_env(env)
         model._setup_model()
         model._restore(entries)
-        vars(model).update(json_to_data(entries["extras.json"], custom_objects))
+        extras = json_to_data(entries["extras.json"], replaced)
+        vars(model).update(extras, _included=set(extras))
         if kwargs.get("k") is not None:
             model.k = kwargs["k"]
         if kwargs.get("seed", settings["seed"]) != settings["seed"]:
@@ -173,9 +203,12 @@ class Saveable(Assembly):
         self.ep_success_buffer = deque(entries["recent.pt"]["successes"], self._stats_window_size)
 
     def _current_settings(self) -> dict[str, Any]:
-        """The settings as plain data. Only the caller's own functions and classes are pickled."""
+        """The settings as they stand, without naming any class of ours."""
         settings = dict(self.settings) | {"policy": self.policy_class}
-        settings |= {name: getattr(self, name) for name in LIVE_SETTINGS if name in vars(self)}
+        settings |= {name: getattr(self, name) for name in LIVE_SETTINGS}
+        for name, value in settings.items():
+            if isinstance(value, os.PathLike):
+                settings[name] = os.fspath(value)
         if settings["policy"] is DialogPolicy:
             del settings["policy"]
         if settings["replay_buffer_class"] is MixedReplayBuffer:
@@ -183,7 +216,7 @@ class Saveable(Assembly):
         return settings
 
     def _buffer_signature(self) -> dict[str, Any]:
-        return self.signature | {"use_masks": self.settings.use_masks}
+        return self.signature | {"use_masks": self.settings.use_masks, "gamma": self.gamma}
 
     @classmethod
     def _algorithm_name(cls) -> str:

@@ -10,7 +10,7 @@ from sb3_lhua.episodes import Episode
 class DDQ(DialogDQN):
     """Deep Dyna-Q (Peng et al., 2018): plans with a learned user, at a fixed k."""
 
-    part_names = ("user",)
+    part_names = ("user", "planner")
 
 
 class SHER(DialogDQN):
@@ -22,7 +22,7 @@ class SHER(DialogDQN):
 class LHU(DialogDQN):
     """A learned user and hindsight, at a fixed k."""
 
-    part_names = ("user", "hindsight")
+    part_names = ("user", "planner", "hindsight")
 
 
 class LHUA(DialogDQN):
@@ -31,13 +31,13 @@ class LHUA(DialogDQN):
     A coordinator sets k each epoch, unless ``k`` is given. ``DialogDQN`` lists the arguments.
     """
 
-    part_names = ("user", "hindsight", "coordinator")
+    part_names = ("user", "planner", "hindsight", "coordinator")
 
 
 class D3Q(DialogDQN):
     """Discriminative Deep Dyna-Q (Su et al., 2018): DDQ on the turns that pass for real."""
 
-    part_names = ("user", "discriminator")
+    part_names = ("user", "planner", "discriminator")
 
     def take_in(self, transcript: Transcript, episode: Episode) -> None:
         self.parts["discriminator"].add_real(episode)

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from dialog_gym.spelling import unknown_name
 from sb3_lhua.experiments.envs import anchored
-from sb3_lhua.experiments.names import unknown_name
 
 MAX_DIALOGS = 10_000_000
 MAX_RUNS = 10_000

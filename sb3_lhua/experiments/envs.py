@@ -15,8 +15,8 @@ import numpy as np
 
 from dialog_gym import DialogEnv, Domain, Goal
 from dialog_gym.domains import builtin, tcbot
+from dialog_gym.spelling import unknown_name
 from dialog_gym.task import Task
-from sb3_lhua.experiments.names import unknown_name
 
 PATH_ARGUMENTS = ("domain", "data_dir", "warm_start_log")
 

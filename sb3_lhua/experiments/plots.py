@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 from dialog_gym.files import atomic_write
+from dialog_gym.spelling import unknown_name
 from dialog_gym.transcript import printable
-from sb3_lhua.experiments.names import unknown_name
 from sb3_lhua.experiments.summary import by_seed, interval, resampled_means
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Markers serve for print.

@@ -105,7 +105,7 @@ class MultiTaskNetwork(UserNetwork):
 class SlotSharedNetwork(UserNetwork):
     """Treats all slots alike, so that what it sees of one slot teaches it about the others."""
 
-    learning_rate = 1e-2
+    learning_rate = 2e-2
     batch_size = 64
 
     def __init__(self, slots: Sequence[str], width: int = 64, slot_width: int = 32) -> None:
@@ -140,6 +140,7 @@ class MonotoneOutcome(nn.Module):
         self.costs = nn.Parameter(th.zeros(N_SHORTFALLS))
 
     def forward(self, turn: th.Tensor) -> th.Tensor:
+        # The factors let the costs move faster than the rest, so that they take a failure's blame.
         costs = 4 * nn.functional.softplus(2 * self.costs)
         return turn[:, : len(MOVES)] @ self.by_move * 2 - turn[:, -N_SHORTFALLS:] @ costs
 

@@ -63,17 +63,12 @@ class UserTrainer(Stateful):
     saved = ("model", "optimizer", "examples", "rng")
 
     def __init__(
-        self, network: str, slots: Sequence[str], capacity: int, rng: np.random.Generator, x={}
+        self, network: str, slots: Sequence[str], capacity: int, rng: np.random.Generator
     ) -> None:
         self.rng = rng
         with seeded_by(rng):
             self.model = NETWORKS[network](slots)
-        self.optimizer = FlatOptimizer(
-            self.model,
-            th.optim.AdamW,
-            lr=x.get("ulr", self.model.learning_rate),
-            weight_decay=x.get("wd", 0.01),
-        )
+        self.optimizer = FlatOptimizer(self.model, th.optim.AdamW, lr=self.model.learning_rate)
         self.examples = Ring(capacity)
 
     def add(self, task: Task, transcript: Transcript) -> tuple[float, float]:
@@ -99,7 +94,7 @@ class UserTrainer(Stateful):
         sample = self.examples.take(self.rng.integers(len(self.examples), size=steps * size))
         batches = zip(*(column.split(size) for column in _tensors(sample)), strict=True)
         for *inputs, form, labels, known in batches:
-            self.optimizer.step(_loss(self.model(Features(*inputs)), form, labels, known))
+            self.optimizer.minimize(_loss(self.model(Features(*inputs)), form, labels, known))
 
 
 def _tensors(examples: Examples) -> list[th.Tensor]:

@@ -63,8 +63,8 @@ def replay(env, user, recording):
     ("name", "env_id"), [("ddq", "MovieBookingDDQ-v0"), ("tcbot", "MovieBookingTCBot-v0")]
 )
 def test_every_recording_replays(shared, name, env_id):
-    user = SteeredUser(multi_act=name == "tcbot")
-    env = gym.make(env_id, user=user)
+    env = gym.make(env_id, user=SteeredUser(multi_act=name == "tcbot"))
+    user = env.unwrapped.user
     with gzip.open(shared / "reference" / f"{name}-dialogs.jsonl.gz") as lines:
         recordings = [json.loads(line) for line in lines]
     assert len(recordings) == 544

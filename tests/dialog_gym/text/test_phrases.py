@@ -79,7 +79,7 @@ def test_built_in_synonyms_name_real_values(env_id):
 @pytest.mark.parametrize(
     ("phrases", "message"),
     [
-        ({"cty": {}}, "phrases.cty: unknown slot 'cty'; did you mean 'city'"),
+        ({"cty": {}}, "phrases.cty: Unknown slot 'cty' .did you mean 'city'"),
         ({"city": "town"}, "phrases.city must be a table"),
         ({"city": {"agent_ask": "Where?"}}, "did you mean 'agent_asks'"),
         ({"city": {"name": ["a", "b"]}}, "phrases.city.name must be text"),

@@ -137,7 +137,7 @@ def test_plot_draws_k_where_it_varies():
     assert lhua("plot old --epochs").split() == ["old/success.png", "old/k.png"]
     lhua("plot old --show turns --log-x --out figure.pdf")
     assert Path("figure.pdf").read_bytes().startswith(b"%PDF")
-    assert "Did you mean 'LHUA'" in lhua("plot old --only lhau", 1)
+    assert "did you mean 'LHUA'" in lhua("plot old --only lhau", 1)
 
 
 @pytest.mark.parametrize(
