@@ -72,9 +72,8 @@ def calls():
             saving = seconds(lambda path=path: model.save(path), 3)
             loading = seconds(lambda path=path: LHUA.load(path), 3)
             size = path.stat().st_size / 1e6
-        print(
-            f"{model.real_dialogs} dialogs: save {saving:.3f} s, load {loading:.3f} s, {size:.1f} MB"
-        )
+        times = f"save {saving:.3f} s, load {loading:.3f} s"
+        print(f"{model.real_dialogs} dialogs: {times}, {size:.1f} MB")
     layers = {"net_arch": model.policy.net_arch}
     theirs = DQN("MlpPolicy", gym.make(ENV_ID), buffer_size=1, policy_kwargs=layers)
     states = model.replay_buffer.simulated["observations"]

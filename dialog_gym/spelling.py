@@ -92,16 +92,16 @@ def by_name(names: Iterable[str]) -> Mapping[str, str]:
     return {fold_name(name): name for name in reversed(list(names))}
 
 
-def hint(wrong: str, options: Iterable[str]) -> str:
-    """The end of a message about a wrong name or value: the likeliest right one, if any."""
-    best = process.extractOne(
-        wrong, list(options), scorer=fuzz.ratio, processor=str.lower, score_cutoff=70
+def hint(wrong: str, options: Iterable[str], most: int = 1) -> str:
+    """The end of a message about a wrong name or value: the likeliest right ones, if any."""
+    near = process.extract(
+        wrong, list(options), scorer=fuzz.ratio, processor=str.lower, score_cutoff=70, limit=most
     )
-    return f" (did you mean {best[0]!r}?)" if best else ""
+    return f" (did you mean {' or '.join(repr(match[0]) for match in near)}?)" if near else ""
 
 
 def unknown_name(what: str, name: str, known: Iterable[str]) -> ValueError:
     """The error for a name that is none of the known ones: it offers the nearest, or them all."""
     options = list(known)
-    advice = hint(name, options) or f"; use {', '.join(options)}"
+    advice = hint(name, options, most=2) or f"; use {', '.join(options)}"
     return ValueError(f"Unknown {what} {name!r}{advice}")

@@ -5,10 +5,10 @@ import pytest
 import torch as th
 
 from sb3_lhua import DialogDQN
-from sb3_lhua.buffers import Turns
+from sb3_lhua.buffers import Turns, n_step_turns
 from sb3_lhua.policies import DuelingHead
 from sb3_lhua.q_learning import epsilon_greedy
-from tests.sb3_lhua.learners import tiny, weights
+from tests.sb3_lhua.learners import chain, tiny, weights
 
 
 def set_q_values(network, values):
@@ -91,3 +91,15 @@ def test_exploration_flips_a_coin_for_each_row_and_keeps_to_the_mask():
     actions, explored = epsilon_greedy(q_values, masks, 0.4, np.random.default_rng(0))
     assert np.bincount(actions, minlength=4) / 4000 == pytest.approx([0, 0.8, 0.2, 0], abs=0.02)
     assert (explored == (actions != 1)).all()
+
+
+def test_shaping_charges_the_turn_that_blocks_the_goal_and_sums_to_nothing():
+    dialog = chain([-1, -1, -40], success=False)._replace(blocked=np.array([0, 0, 1, 1], bool))
+    turns = n_step_turns([dialog], n_steps=1, gamma=1)
+    assert turns.setbacks.tolist() == [0, 1, -1]
+    model = tiny(DialogDQN, shaping=2, dueling=False)
+    model.q_learner.success_rate = 0.5
+    set_q_values(model.q_net_target, [0])
+    states = np.zeros((3, *model.observation_space.shape), np.float32)
+    targets = model.q_learner.targets(turns._replace(next_observations=states))
+    assert targets.tolist() == pytest.approx([-1 / 40, -1 / 40 - 1, 0])

@@ -79,7 +79,7 @@ def test_built_in_synonyms_name_real_values(env_id):
 @pytest.mark.parametrize(
     ("phrases", "message"),
     [
-        ({"cty": {}}, "phrases.cty: Unknown slot 'cty' .did you mean 'city'"),
+        ({"cty": {}}, "phrases.cty: Unknown slot 'cty' (did you mean 'city'"),
         ({"city": "town"}, "phrases.city must be a table"),
         ({"city": {"agent_ask": "Where?"}}, "did you mean 'agent_asks'"),
         ({"city": {"name": ["a", "b"]}}, "phrases.city.name must be text"),
@@ -90,7 +90,7 @@ def test_built_in_synonyms_name_real_values(env_id):
         ({"city": {"synonyms": ["NYC"]}}, "phrases.city.synonyms must be a table"),
         ({"city": {"synonyms": {"Rome": [3]}}}, "phrases.city.synonyms.Rome must be text"),
         ({"city": {"cues": "x" * 501}}, "longer than 500"),
-        ({"ticket": {"user_tells": "{value}"}}, "phrases.ticket: unknown key"),
+        ({"ticket": {"user_tells": "{value}"}}, "phrases.ticket: Unknown key"),
     ],
 )
 def test_bad_phrases_are_refused_with_place_and_cause(phrases, message):
