@@ -77,6 +77,8 @@ def _pack(tree: Any) -> Any:
     """Arrays travel as marked tensors, because torch's safe loader refuses NumPy's own."""
     if isinstance(tree, np.ndarray):
         return {"ndarray": th.from_numpy(np.ascontiguousarray(tree))}
+    if isinstance(tree, np.generic):
+        return tree.item()
     if isinstance(tree, dict):
         return {key: _pack(value) for key, value in tree.items()}
     return [_pack(item) for item in tree] if isinstance(tree, list) else tree

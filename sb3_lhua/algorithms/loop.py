@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Iterable
 from numbers import Real
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -89,7 +90,7 @@ class DialogDQN(Epochs):
         with one_thread():
             callback.on_training_start(locals(), globals())
             if self.settings.warm_start_log and not self.real_dialogs:
-                self._take_in_recorded(self._replayed(read_dialogs(self.settings.warm_start_log)))
+                self._warm_start_from(self.settings.warm_start_log)
             self._catch_up()
             every = log_interval or math.inf
             while self._update_progress():
@@ -217,6 +218,11 @@ class DialogDQN(Epochs):
                 raise ValueError(f"Dialog {number} doesn't fit this env: {error}") from None
             dialogs.append((transcript, replay(self.task, transcript, self.settings.use_masks)))
         return dialogs
+
+    def _warm_start_from(self, log: str | Path) -> None:
+        if not (transcripts := read_dialogs(log)):
+            raise ValueError(f"The warm_start_log {log} holds no dialog")
+        self._take_in_recorded(self._replayed(transcripts))
 
     def _take_in_recorded(self, dialogs: list[tuple[Transcript, Episode]]) -> None:
         for transcript, episode in dialogs:

@@ -221,4 +221,5 @@ class Saveable(Assembly):
     @classmethod
     def _algorithm_name(cls) -> str:
         """A user's subclass saves under the name of the algorithm that it extends."""
-        return next(base for base in cls.__mro__ if base.__module__.startswith("sb3_lhua")).__name__
+        ours = (base for base in cls.__mro__ if base.__module__.startswith("sb3_lhua."))
+        return next(ours).__name__

@@ -10,6 +10,7 @@ from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 
+from dialog_gym import AgendaUser
 from dialog_gym.scripted import Script, score
 
 # The prefix makes a fresh worker import the package that registers the id.
@@ -90,3 +91,11 @@ def test_minari_records_a_dataset_and_recovers_the_env(tmp_path, monkeypatch):
     assert recovered.spec.kwargs["slot_error_rate"] == 0.15
     observation, _ = recovered.reset(seed=0, options={"goal": 0})
     assert np.array_equal(observation, dataset[0].observations[0])
+
+
+def test_envs_given_one_user_do_not_share_it():
+    envs = gym.make_vec("MovieBooking-v0", 2, vectorization_mode="sync", user=AgendaUser())
+    envs.reset(seed=0)
+    assert [user.goal for user in envs.get_attr("user")] == [
+        dialog.goal for dialog in envs.get_attr("dialog")
+    ]

@@ -173,6 +173,12 @@ def test_a_log_takes_the_rule_agents_place(algorithm, tmp_path, monkeypatch):
     assert len(model.replay_buffer.real) == model.num_timesteps
 
 
+def test_an_empty_log_is_refused(tmp_path):
+    (tmp_path / "log.jsonl").touch()
+    with pytest.raises(ValueError, match="holds no dialog"):
+        tiny(warm_start_log=tmp_path / "log.jsonl").learn(1)
+
+
 def test_dialogs_from_another_env_are_refused_before_any_is_taken():
     fits = play(gym.make(ENV_ID), rule_agent, seed=0)
     foreign = play(gym.make("MovieBookingSlots-v0"), rule_agent, seed=0)

@@ -85,6 +85,15 @@ def test_schedules_and_changed_settings_survive(tmp_path):
         LHUA.load(tmp_path / "model", max_k=7)
 
 
+def test_numpy_numbers_and_included_attributes_survive(tmp_path):
+    model = tiny(seed=np.int64(3), batch_size=np.int64(4)).learn(total_dialogs=np.int64(3))
+    model.k, model.note = np.int64(2), "mine"
+    model.save(tmp_path / "model", include=["note"])
+    LHUA.load(tmp_path / "model").save(tmp_path / "model")
+    loaded = LHUA.load(tmp_path / "model")
+    assert (loaded.seed, loaded.k, loaded.note) == (3, 2, "mine")
+
+
 def test_the_file_names_none_of_our_modules(tmp_path):
     model = tiny(**PAPER | {"warm_start_dialogs": 2}, replay_buffer_class=MixedReplayBuffer)
     model.learn(total_dialogs=4).save(tmp_path / "model")
