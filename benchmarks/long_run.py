@@ -29,7 +29,7 @@ def main():
             f"success {evaluator.evaluate(greedy(model), dialogs=128, seed=0).success:.2f}",
             flush=True,
         )
-    print(f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3:.0f} MB")
+    print(f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -8,13 +8,13 @@ from sb3_lhua.episodes import Episode
 
 
 class DDQ(DialogDQN):
-    """Deep Dyna-Q (Peng et al., 2018): plans with a learned user, at a fixed k."""
+    """Deep Dyna-Q: plans with a learned user, at a fixed k."""
 
     part_names = ("user", "planner")
 
 
 class SHER(DialogDQN):
-    """S-HER (Lu et al., 2019): stitches real dialogs, and has no user model."""
+    """S-HER: stitches real dialogs, and has no user model."""
 
     part_names = ("hindsight",)
 

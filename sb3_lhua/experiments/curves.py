@@ -50,7 +50,7 @@ class Curve:
         """Call this after every real dialog and its training.
 
         :param epoch: Real dialogs since the warm start; negative during it
-        :param k: The simulated dialogs of this epoch
+        :param k: This epoch's k
         """
         if k is not None:
             self._recent_ks.append(k)

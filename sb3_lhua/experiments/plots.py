@@ -70,7 +70,7 @@ def plot_k(
     points: pd.DataFrame, *, window: int = 25, epochs: bool = False, title: str | None = None
 ) -> Figure:
     """The mean k of each ``window`` epochs, drawn at its end, for the learners that simulate."""
-    axes = _axes(epochs, "Simulated dialogs an epoch, k", title)
+    axes = _axes(epochs, "Amount of planning, k", title)
     styles = _styles(points)
     for label, curve in points.groupby("label", sort=False):
         if curve["mean_k"].any():

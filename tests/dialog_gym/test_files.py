@@ -1,3 +1,7 @@
+import multiprocessing
+import os
+import signal
+
 import pytest
 
 from dialog_gym.files import atomic_write
@@ -30,3 +34,19 @@ def test_a_link_is_written_through(tmp_path):
         file.write(b"new")
     assert link.is_symlink()
     assert target.read_bytes() == b"new"
+
+
+def test_a_kill_during_a_write_leaves_the_old_file(tmp_path):
+    path = tmp_path / "model.zip"
+    path.write_bytes(b"old")
+
+    def die_halfway():
+        with atomic_write(path) as file:
+            file.write(b"ha")
+            file.flush()
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    writer = multiprocessing.get_context("fork").Process(target=die_halfway)
+    writer.start()
+    writer.join()
+    assert (writer.exitcode, path.read_bytes()) == (-signal.SIGKILL, b"old")

@@ -2,6 +2,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium import wrappers
+from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from stable_baselines3.common.callbacks import (
     CheckpointCallback,
     EvalCallback,
@@ -136,3 +137,17 @@ class VecHalve(VecEnvWrapper):
 def test_a_wrapper_that_changes_experience_is_refused_by_name(name, wrap):
     with pytest.raises(ValueError, match=f"{name}.*would disagree"):
         tiny(env=wrap(gym.make(ENV_ID))).learn(total_dialogs=1)
+
+
+def test_a_masked_model_works_with_sb3_contribs_evaluation():
+    evaluation = MaskableEvalCallback(Monitor(gym.make(ENV_ID)), eval_freq=10, n_eval_episodes=2)
+    tiny(use_masks=True).learn(10, callback=evaluation)
+    assert -60 <= evaluation.last_mean_reward <= 80
+
+
+def test_the_policy_alone_saves_and_loads(tmp_path):
+    model = tiny().learn(total_dialogs=3)
+    model.policy.save(tmp_path / "policy.pt")
+    states = model.replay_buffer.real["observations"]
+    actions, _ = type(model.policy).load(tmp_path / "policy.pt").predict(states, deterministic=True)
+    assert np.array_equal(actions, model.predict(states, deterministic=True)[0])
