@@ -43,11 +43,13 @@ def read_archive(
     where: Location, kind: str, suffix: str, only: Sequence[str] = ()
 ) -> dict[str, Any]:
     """Every entry of an archive, or only the named ones."""
-    if isinstance(where, str | os.PathLike) and not Path(where).is_file():
-        with_suffix = Path(f"{os.fspath(where)}{suffix}")
-        if not with_suffix.is_file():
+    if isinstance(where, str | os.PathLike):
+        given, with_suffix = Path(where), Path(f"{os.fspath(where)}{suffix}")
+        # First, the file that saving to this name writes.
+        candidates = (given, with_suffix) if given.suffix else (with_suffix, given)
+        if not (found := next(filter(Path.is_file, candidates), None)):
             raise FileNotFoundError(f"There is no saved {kind} at {where}")
-        where = with_suffix
+        where = found
     try:
         with zipfile.ZipFile(where) as zipped:
             _check_header(zipped, where, kind)

@@ -149,6 +149,12 @@ def test_a_full_disk_leaves_the_previous_file(tmp_path, monkeypatch):
     assert LHUA.load(tmp_path / "model").real_dialogs == 2
 
 
+def test_load_reads_the_file_that_save_wrote(tmp_path):
+    (tmp_path / "model").write_text("something else")
+    tiny().learn(total_dialogs=1).save(tmp_path / "model")
+    assert LHUA.load(tmp_path / "model").real_dialogs == 1
+
+
 def test_bad_files_are_refused(tmp_path):
     tiny(DDQ).save(path := tmp_path / "model.zip")
     with pytest.raises(ValueError, match="saved by DDQ"):
