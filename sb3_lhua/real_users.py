@@ -9,12 +9,11 @@ import numpy as np
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecEnvWrapper, VecNormalize
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from dialog_gym import ENV_IDS
+from dialog_gym.domains import DOMAIN_NAMES
 from dialog_gym.task import Task
 from dialog_gym.transcript import Transcript
 from sb3_lhua.episodes import Episode, replay
 
-DOMAIN_NAMES = {kwargs.get("domain") for kwargs in ENV_IDS.values()}
 CHANGING_WRAPPERS = (gym.ObservationWrapper, gym.ActionWrapper, gym.RewardWrapper)
 
 

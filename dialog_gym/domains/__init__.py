@@ -8,6 +8,9 @@ from dialog_gym.domain import Domain
 from dialog_gym.domains import builtin, tcbot
 from dialog_gym.domains.loading import load_domain
 
+# The values of ``domain`` that are names, not paths.
+DOMAIN_NAMES = (*builtin.NAMES, *tcbot.VARIANTS)
+
 
 def find_domain(
     source: str | PathLike[str] | Domain | None, data_dir: str | PathLike[str] | None = None

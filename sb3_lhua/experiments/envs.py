@@ -14,7 +14,7 @@ import gymnasium as gym
 import numpy as np
 
 from dialog_gym import DialogEnv, Domain, Goal
-from dialog_gym.domains import builtin, tcbot
+from dialog_gym.domains import DOMAIN_NAMES
 from dialog_gym.spelling import unknown_name
 from dialog_gym.task import Task
 
@@ -31,7 +31,7 @@ def anchored(data: Any, folder: Path, key: str = "") -> Any:
         return {name: anchored(item, folder, name) for name, item in data.items()}
     if isinstance(data, list):
         return [anchored(item, folder, key) for item in data]
-    is_built_in = key == "domain" and data in (*builtin.NAMES, *tcbot.VARIANTS)
+    is_built_in = key == "domain" and data in DOMAIN_NAMES
     if key in PATH_ARGUMENTS and isinstance(data, str) and not is_built_in:
         return str((folder / Path(data).expanduser()).resolve())
     return data
