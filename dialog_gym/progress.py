@@ -5,7 +5,7 @@ from typing import NamedTuple
 from dialog_gym.acts import DONTCARE, NOMATCH
 from dialog_gym.database import RowSet
 from dialog_gym.goals import Goal
-from dialog_gym.tracker import Tracker
+from dialog_gym.tracker import Tracker, matching_rows
 
 # A part of a goal, by slots: constraints as "city", requests as "city?".
 Subgoal = tuple[str, ...]
@@ -51,8 +51,5 @@ def is_blocked(goal_rows: RowSet, goal: Goal, tracker: Tracker) -> bool:
 
     :param goal_rows: ``Domain.rows_meeting(goal)``
     """
-    domain = tracker.domain
-    for slot, value in tracker.filled.items():
-        if value != DONTCARE and slot not in goal.constraints and slot not in domain.unmatched:
-            goal_rows &= domain.database.rows_with(slot, value)
-    return not goal_rows or tracker.promised_nothing
+    beyond = {slot: value for slot, value in tracker.filled.items() if slot not in goal.constraints}
+    return not (goal_rows & matching_rows(tracker.domain, beyond)) or tracker.promised_nothing

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 
 from rapidfuzz import fuzz, process, utils
 
-from dialog_gym.acts import DONTCARE, TICKET, Act
+from dialog_gym.acts import TICKET, Act
 from dialog_gym.database import RowSet
 from dialog_gym.domain import Domain
 from dialog_gym.text.speaker import speaker_of
-from dialog_gym.tracker import Tracker
+from dialog_gym.tracker import Tracker, matching_rows
 
 FEW, MANY = 6, 200
 SIMILAR = 75
@@ -59,13 +59,7 @@ def similar(domain: Domain, slots: Sequence[str], text: str) -> list[str]:
 
 
 def _rows(domain: Domain, filled: Mapping[str, str], but: str = "") -> RowSet:
-    return domain.database.matching(
-        {
-            slot: value
-            for slot, value in filled.items()
-            if slot != but and slot not in domain.unmatched and value != DONTCARE
-        }
-    )
+    return matching_rows(domain, {slot: value for slot, value in filled.items() if slot != but})
 
 
 def _values(domain: Domain, slot: str, filled: Mapping[str, str]) -> Sequence[str]:
