@@ -5,7 +5,7 @@ from typing import Any
 from stable_baselines3.common.type_aliases import GymEnv
 
 from sb3_lhua.algorithms.loop import DialogDQN
-from sb3_lhua.algorithms.saving import saved_algorithm
+from sb3_lhua.algorithms.saving import saved_description
 from sb3_lhua.algorithms.variants import D3Q, DDQ, LHU, LHUA, SHER
 from sb3_lhua.archive import Location
 
@@ -18,4 +18,4 @@ __all__ = ["ALGORITHMS", "D3Q", "DDQ", "LHU", "LHUA", "SHER", "DialogDQN", "load
 
 def load_model(path: Location, env: GymEnv | None = None, **kwargs: Any) -> DialogDQN:
     """Load a model with whichever of the six algorithms saved it."""
-    return ALGORITHMS[saved_algorithm(path)].load(path, env, **kwargs)
+    return ALGORITHMS[saved_description(path)["algorithm"]].load(path, env, **kwargs)

@@ -43,11 +43,9 @@ FIXED_SETTINGS = (
 )
 
 
-def saved_algorithm(path: Location) -> str:
-    """The name of the algorithm that saved a model."""
-    return json.loads(read_archive(path, "model", ".zip", ["model.json"])["model.json"])[
-        "algorithm"
-    ]
+def saved_description(path: Location) -> dict[str, Any]:
+    """A saved model's ``algorithm``, ``env_spec`` and so on, without reading the rest of it."""
+    return json.loads(read_archive(path, "model", ".zip", ["model.json"])["model.json"])
 
 
 def _is_plain(value: Any) -> bool:

@@ -21,11 +21,12 @@ def load_with_env(
     :param env_kwargs: Arguments that replace those that the model was trained with
     """
     from sb3_lhua.algorithms import load_model
+    from sb3_lhua.algorithms.saving import saved_description
     from sb3_lhua.experiments.envs import default_id, make_env
     from sb3_lhua.experiments.storage import MODEL_FILE
 
     file = path / MODEL_FILE if path.is_dir() else path
-    spec = None if env_id else load_model(file).env_spec
+    spec = None if env_id else saved_description(file)["env_spec"]
     if spec is None:
         if not env_id and "domain" not in env_kwargs:
             raise ValueError(f"{file} doesn't record its environment: give --env or --domain")
