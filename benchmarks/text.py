@@ -13,9 +13,9 @@ import gymnasium as gym
 import numpy as np
 
 from dialog_gym import ENV_IDS, Act, Domain, Goal
+from dialog_gym.dialogs.tracker import Tracker
 from dialog_gym.text.conventions import understand
 from dialog_gym.text.parser import parse
-from dialog_gym.tracker import Tracker
 
 DIALOGS = 1000
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from dialog_gym.acts import TICKET
 
@@ -38,6 +39,10 @@ class Goal:
     def __str__(self) -> str:
         wants = ", ".join(f"{slot}={value}" for slot, value in self.constraints.items())
         return f"{wants}; asks for {', '.join(self.requests)}" if self.requests else wants
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return the goal as plain data, from which ``Goal(**data)`` makes it again."""
+        return {"constraints": dict(self.constraints), "requests": list(self.requests)}
 
     def missed_by(self, values: Mapping[str, str]) -> list[str]:
         """The constraints that ``values`` lacks or gets wrong, ignoring case."""

@@ -10,8 +10,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from dialog_gym.acts import INTENTS, Act
+from dialog_gym.dialogs.transcript import Transcript, Turn
 from dialog_gym.goals import Goal
-from dialog_gym.transcript import Transcript, Turn
 
 LOG_FORMAT = 1
 # Over 50,000 dialogs.

@@ -8,7 +8,7 @@ import gymnasium as gym
 import numpy as np
 
 from dialog_gym.acts import BOOKING
-from dialog_gym.tracker import BookingStatus, Tracker
+from dialog_gym.dialogs.tracker import BookingStatus, Tracker
 
 Policy = Callable[[np.ndarray], int]
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dialog_gym.acts import Reply, Verdict
-from dialog_gym.dialog import Dialog
+from dialog_gym.dialogs.dialog import Dialog
+from dialog_gym.dialogs.progress import Subgoal, achieved, is_blocked
+from dialog_gym.dialogs.task import Task
+from dialog_gym.dialogs.transcript import Transcript
 from dialog_gym.goals import Goal
-from dialog_gym.progress import Subgoal, achieved, is_blocked
-from dialog_gym.task import Task
-from dialog_gym.transcript import Transcript
 
 
 class Episode(NamedTuple):
@@ -91,6 +91,7 @@ def replay(
 
     :param on_reply: Called with each reply of the user's, before the tracker takes it in
     """
+    assert transcript.goal is not None
     recorder = Recorder(task, transcript.goal, use_masks)
     dialog = recorder.dialog
     on_reply(dialog, transcript.opening)
@@ -108,6 +109,8 @@ def replay(
 
 def check_fits(task: Task, transcript: Transcript) -> None:
     """Raise a ``ValueError`` if a dialog can't have come from this task."""
+    if transcript.goal is None:
+        raise ValueError("it has no goal")
     task.domain.check_goal(transcript.goal)
     answered = [turn for turn in transcript.turns if turn.user is not None]
     if not transcript.turns or len(answered) > task.max_turns // 2:

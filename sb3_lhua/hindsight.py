@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dialog_gym.dialogs.progress import Subgoal
+from dialog_gym.dialogs.task import Task
 from dialog_gym.goals import Goal
-from dialog_gym.progress import Subgoal
-from dialog_gym.task import Task
 from sb3_lhua.episodes import Episode
 from sb3_lhua.state import Stateful
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from dialog_gym.acts import Reply, Verdict
-from dialog_gym.task import Task
+from dialog_gym.dialogs.task import Task
 from dialog_gym.users.learned import UserModel, draw_replies
 from sb3_lhua.episodes import Episode, Recorder
 from sb3_lhua.q_learning import epsilon_greedy

@@ -1,7 +1,5 @@
 """The learner's one door to real users: a vectorised env, dialog by dialog."""
 
-import os
-from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
@@ -9,9 +7,8 @@ import numpy as np
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecEnvWrapper, VecNormalize
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from dialog_gym.domains import DOMAIN_NAMES
-from dialog_gym.task import Task
-from dialog_gym.transcript import Transcript
+from dialog_gym.dialogs.task import Task
+from dialog_gym.dialogs.transcript import Transcript
 from sb3_lhua.episodes import Episode, replay
 
 CHANGING_WRAPPERS = (gym.ObservationWrapper, gym.ActionWrapper, gym.RewardWrapper)
@@ -47,21 +44,6 @@ def task_of(env: VecEnv) -> Task:
     ):
         raise _disagreement(env)
     return task
-
-
-def env_spec_of(env: VecEnv) -> dict[str, Any] | None:
-    """The id and arguments that make the env again, if they are plain data."""
-    spec = env.get_attr("spec", 0)[0]
-    if spec is None:
-        return None
-    kwargs = {name: value for name, value in spec.kwargs.items() if name != "render_mode"}
-    for name in kwargs.keys() & {"domain", "data_dir"}:
-        value = kwargs[name]
-        if isinstance(value, str | os.PathLike) and value not in DOMAIN_NAMES:
-            kwargs[name] = str(Path(value).expanduser().resolve())
-    if all(isinstance(value, str | int | float | None) for value in kwargs.values()):
-        return {"id": spec.id, "kwargs": kwargs}
-    return None
 
 
 class RealUsers:

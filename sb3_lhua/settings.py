@@ -15,7 +15,7 @@ from pydantic import (
     ValidationError,
 )
 
-from dialog_gym.spelling import unknown_name
+from dialog_gym.common.spelling import unknown_name
 
 Share = Annotated[float, Field(ge=0, le=1)]
 # "sweep" takes as many steps as the data has batches, as DDQ's code does.

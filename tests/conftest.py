@@ -10,7 +10,7 @@ from hypothesis import settings
 
 import tests.offline.sitecustomize  # noqa: F401  (guards this process)
 from dialog_gym import ENV_IDS
-from dialog_gym.domains import tcbot
+from dialog_gym.domains.files import tcbot
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"

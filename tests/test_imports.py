@@ -6,13 +6,29 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-# Lowest first. "sb3_lhua" stands for the learning parts, which are its top-level modules.
-LAYERS = ("dialog_gym", "sb3_lhua", "sb3_lhua.algorithms", "sb3_lhua.experiments", "sb3_lhua.cli")
+# Lowest first. A module belongs to the longest name that it lies under.
+LAYERS = (
+    "dialog_gym.common",
+    "dialog_gym.acts",
+    "dialog_gym.goals",
+    "dialog_gym.domains",
+    "dialog_gym.dialogs",
+    "dialog_gym.logs",
+    "dialog_gym.text",
+    "dialog_gym.users",
+    "dialog_gym.envs",
+    "dialog_gym",
+    "sb3_lhua",
+    "sb3_lhua.algorithms",
+    "sb3_lhua.assistant",
+    "sb3_lhua.experiments",
+    "sb3_lhua.cli",
+)
 
 
 def layer_of(module):
-    inside = [at for at, layer in enumerate(LAYERS) if f"{module}.".startswith(f"{layer}.")]
-    return max(inside, default=-1)
+    inside = [layer for layer in LAYERS if f"{module}.".startswith(f"{layer}.")]
+    return LAYERS.index(max(inside, key=len)) if inside else -1
 
 
 def imported_by(node):
@@ -33,7 +49,7 @@ def test_no_module_imports_from_a_higher_layer():
         for path in (ROOT / package).rglob("*.py")
         for imported in imported_by(ast.parse(path.read_bytes()))
     ]
-    assert ("dialog_gym.env", "dialog_gym.dialog.Dialog") in imports
+    assert ("dialog_gym.envs.env", "dialog_gym.dialogs.dialog.Dialog") in imports
     assert [pair for pair in imports if layer_of(pair[0]) < layer_of(pair[1])] == []
 
 

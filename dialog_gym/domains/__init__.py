@@ -4,9 +4,10 @@ from functools import cache
 from os import PathLike
 from pathlib import Path
 
-from dialog_gym.domain import Domain
-from dialog_gym.domains import builtin, tcbot
-from dialog_gym.domains.loading import load_domain
+from dialog_gym.domains import builtin
+from dialog_gym.domains.domain import Domain
+from dialog_gym.domains.files import tcbot
+from dialog_gym.domains.files.loading import load_domain
 
 # The values of ``domain`` that are names, not paths.
 DOMAIN_NAMES = (*builtin.NAMES, *tcbot.VARIANTS)

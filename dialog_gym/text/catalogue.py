@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from rapidfuzz import fuzz, process, utils
 
 from dialog_gym.acts import TICKET, Act
-from dialog_gym.database import RowSet
-from dialog_gym.domain import Domain
+from dialog_gym.dialogs.tracker import Tracker, matching_rows
+from dialog_gym.domains.database import RowSet
+from dialog_gym.domains.domain import Domain
 from dialog_gym.text.speaker import speaker_of
-from dialog_gym.tracker import Tracker, matching_rows
 
 FEW, MANY = 6, 200
 SIMILAR = 75

@@ -4,13 +4,13 @@ import shutil
 import textwrap
 
 from dialog_gym.acts import BOOKING, NOMATCH, TICKET, Act
-from dialog_gym.dialog import Dialog
+from dialog_gym.dialogs.dialog import Dialog
+from dialog_gym.dialogs.transcript import printable
 from dialog_gym.text import catalogue
 from dialog_gym.text.conventions import amend, understand
 from dialog_gym.text.parser import parse, slot_named
 from dialog_gym.text.speaker import listing, speaker_of
 from dialog_gym.text.tokens import words_of
-from dialog_gym.transcript import printable
 
 MAX_LINE_LENGTH = 1000
 MARGIN = " " * len("agent: ")

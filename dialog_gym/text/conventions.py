@@ -1,8 +1,8 @@
 """People's acts, put as the simulated user would put them, since that is what policies know."""
 
 from dialog_gym.acts import BOOKING, DONTCARE, TICKET, Act
+from dialog_gym.dialogs.tracker import BookingStatus, Tracker
 from dialog_gym.text.parser import parse
-from dialog_gym.tracker import BookingStatus, Tracker
 
 BOOK_IT = Act("request", {}, (TICKET,))
 THANKS = Act("thanks")

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dialog_gym.acts import DONTCARE, NOMATCH, TICKET, Act
-from dialog_gym.domain import Domain
+from dialog_gym.domains.domain import Domain
 from dialog_gym.text import lexicon
 from dialog_gym.text.lexicon import Cue
 from dialog_gym.text.spotting import Mark, Utterance

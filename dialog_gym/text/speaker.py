@@ -6,9 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from dialog_gym.acts import BOOKING, DONTCARE, NOMATCH, TICKET, Act
-from dialog_gym.domain import Domain
-from dialog_gym.text.phrases import fill, slot_phrases
-from dialog_gym.users.base import pick
+from dialog_gym.common.randomness import pick
+from dialog_gym.domains.domain import Domain
+from dialog_gym.domains.phrases import fill, slot_phrases
 
 # What an intent says when it carries no slot.
 AGENT_SAYS = {

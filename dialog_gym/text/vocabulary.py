@@ -8,11 +8,11 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from dialog_gym.acts import TICKET
-from dialog_gym.domain import Domain
+from dialog_gym.domains.domain import Domain
+from dialog_gym.domains.phrases import VALUE, SlotPhrases, fill, slot_phrases
 from dialog_gym.text import lexicon
 from dialog_gym.text.lexicon import Cue
 from dialog_gym.text.names import readable_name
-from dialog_gym.text.phrases import VALUE, SlotPhrases, fill, slot_phrases
 from dialog_gym.text.tokens import key_of, words_of
 
 # A word of this many letters may have one typo, and of that many, two.

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from dialog_gym.acts import BOOKING, DONTCARE, NOMATCH, TICKET, Act, Reply, Verdict
-from dialog_gym.dialog import Dialog
-from dialog_gym.tracker import matching_rows
-from dialog_gym.users.base import pick
+from dialog_gym.common.randomness import pick
+from dialog_gym.dialogs.dialog import Dialog
+from dialog_gym.dialogs.tracker import matching_rows
 
 
 class AgendaUser:

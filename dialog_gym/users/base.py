@@ -1,14 +1,11 @@
 """What the environment needs of a user."""
 
-from collections.abc import Sequence
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
 from dialog_gym.acts import Act, Reply
-from dialog_gym.dialog import Dialog
-
-T = TypeVar("T")
+from dialog_gym.dialogs.dialog import Dialog
 
 
 class User(Protocol):
@@ -19,8 +16,3 @@ class User(Protocol):
 
     def reply(self, act: Act) -> Reply:
         """Answer the agent's act, or end the dialog with a verdict."""
-
-
-def pick(options: Sequence[T], rng: np.random.Generator) -> T:
-    """A uniform choice, many times faster than ``rng.choice``."""
-    return options[int(rng.random() * len(options))]

@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol, runtime_checkable
 import numpy as np
 
 from dialog_gym.acts import INTENTS, TICKET, Act, Reply, Verdict
-from dialog_gym.dialog import Dialog
-from dialog_gym.users.base import pick
+from dialog_gym.common.randomness import pick
+from dialog_gym.dialogs.dialog import Dialog
 from dialog_gym.users.noisy import pick_other
 from dialog_gym.users.situations import Situations, describe, expected_values
 

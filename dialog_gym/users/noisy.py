@@ -6,8 +6,9 @@ from numbers import Real
 import numpy as np
 
 from dialog_gym.acts import INTENTS, Act, Reply, Verdict
-from dialog_gym.dialog import Dialog
-from dialog_gym.users.base import User, pick
+from dialog_gym.common.randomness import pick
+from dialog_gym.dialogs.dialog import Dialog
+from dialog_gym.users.base import User
 
 ERROR_KINDS = ("value", "slot", "drop")
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dialog_gym.acts import BOOKING, DONTCARE, INTENTS, NOMATCH, TICKET
-from dialog_gym.dialog import Dialog
-from dialog_gym.progress import Shortfalls, shortfalls, unanswered
+from dialog_gym.dialogs.dialog import Dialog
+from dialog_gym.dialogs.progress import Shortfalls, shortfalls, unanswered
 
 N_SLOT_FLAGS = 13
 (

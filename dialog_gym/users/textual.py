@@ -3,7 +3,7 @@
 import numpy as np
 
 from dialog_gym.acts import Act, Reply, Verdict
-from dialog_gym.dialog import Dialog
+from dialog_gym.dialogs.dialog import Dialog
 from dialog_gym.text.parser import parse
 from dialog_gym.text.speaker import speaker_of
 from dialog_gym.users.base import User

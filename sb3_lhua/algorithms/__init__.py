@@ -7,13 +7,23 @@ from stable_baselines3.common.type_aliases import GymEnv
 from sb3_lhua.algorithms.loop import DialogDQN
 from sb3_lhua.algorithms.saving import saved_description
 from sb3_lhua.algorithms.variants import D3Q, DDQ, LHU, LHUA, SHER
-from sb3_lhua.archive import Location
+from sb3_lhua.saving.archive import Location
 
 ALGORITHMS: dict[str, type[DialogDQN]] = {
     algorithm.__name__: algorithm for algorithm in (DialogDQN, DDQ, D3Q, SHER, LHU, LHUA)
 }
 
-__all__ = ["ALGORITHMS", "D3Q", "DDQ", "LHU", "LHUA", "SHER", "DialogDQN", "load_model"]
+__all__ = [
+    "ALGORITHMS",
+    "D3Q",
+    "DDQ",
+    "LHU",
+    "LHUA",
+    "SHER",
+    "DialogDQN",
+    "load_model",
+    "saved_description",
+]
 
 
 def load_model(path: Location, env: GymEnv | None = None, **kwargs: Any) -> DialogDQN:

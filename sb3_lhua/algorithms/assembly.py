@@ -15,7 +15,7 @@ from stable_baselines3.common.utils import FloatSchedule, LinearSchedule
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.dqn.policies import DQNPolicy
 
-from dialog_gym.task import Task
+from dialog_gym.dialogs.task import Task
 from sb3_lhua.buffers import MixedReplayBuffer
 from sb3_lhua.coordinator import Coordinator
 from sb3_lhua.discriminator import Discriminator
@@ -23,7 +23,8 @@ from sb3_lhua.hindsight import Hindsight
 from sb3_lhua.planning import Planner
 from sb3_lhua.policies import DialogPolicy
 from sb3_lhua.q_learning import QLearner, epsilon_greedy
-from sb3_lhua.real_users import OnDemandVecEnv, RealUsers, env_spec_of
+from sb3_lhua.real_users import OnDemandVecEnv, RealUsers
+from sb3_lhua.saving.env_spec import env_spec_of
 from sb3_lhua.settings import DQNSettings, Settings
 from sb3_lhua.torch_utils import one_thread, seeded_by
 from sb3_lhua.user_model import UserNetwork, UserTrainer, modelled_slots

@@ -7,7 +7,7 @@ import numpy as np
 from stable_baselines3.common.type_aliases import TrainFreq, TrainFrequencyUnit
 from stable_baselines3.common.utils import polyak_update
 
-from dialog_gym.transcript import Transcript
+from dialog_gym.dialogs.transcript import Transcript
 from sb3_lhua.algorithms.saving import Saveable
 from sb3_lhua.callbacks import EpochCallback
 from sb3_lhua.episodes import Episode

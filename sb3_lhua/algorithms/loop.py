@@ -13,8 +13,8 @@ from stable_baselines3.common.callbacks import BaseCallback, CallbackList
 from stable_baselines3.common.type_aliases import MaybeCallback
 from stable_baselines3.common.utils import configure_logger
 
+from dialog_gym.dialogs.transcript import Transcript
 from dialog_gym.logs import read_dialogs
-from dialog_gym.transcript import Transcript
 from sb3_lhua.algorithms.epochs import Epochs
 from sb3_lhua.callbacks import (
     CoordinatorCallback,

@@ -14,9 +14,16 @@ from stable_baselines3.common.type_aliases import GymEnv
 from stable_baselines3.common.utils import get_system_info
 
 from sb3_lhua.algorithms.assembly import Assembly
-from sb3_lhua.archive import Location, read_archive, write_archive
 from sb3_lhua.buffers import MixedReplayBuffer
 from sb3_lhua.policies import DialogPolicy
+from sb3_lhua.saving.archive import (
+    Location,
+    file_to_read,
+    file_to_write,
+    read_archive,
+    write_archive,
+)
+from sb3_lhua.saving.env_spec import spec_from_stored, spec_to_store
 from sb3_lhua.state import get_state, set_state
 
 # As in SB3, users may change these on the model itself.
@@ -45,7 +52,9 @@ FIXED_SETTINGS = (
 
 def saved_description(path: Location) -> dict[str, Any]:
     """A saved model's ``algorithm``, ``env_spec`` and so on, without reading the rest of it."""
-    return json.loads(read_archive(path, "model", ".zip", ["model.json"])["model.json"])
+    description = json.loads(read_archive(path, "model", ".zip", ["model.json"])["model.json"])
+    file = file_to_read(path, "model", ".zip")
+    return description | {"env_spec": spec_from_stored(description["env_spec"], file)}
 
 
 def _is_plain(value: Any) -> bool:
@@ -88,7 +97,7 @@ class Saveable(Assembly):
             "algorithm": self._algorithm_name(),
             "predict_only": predict_only,
             "signature": self.signature,
-            "env_spec": self.env_spec,
+            "env_spec": spec_to_store(self.env_spec, file_to_write(path, ".zip")),
             "user_slots": self.user_slots,
             "observation_high": space.high.tolist(),
         }
@@ -138,7 +147,7 @@ class Saveable(Assembly):
         if print_system_info:
             get_system_info()
         entries = read_archive(path, "model", ".zip")
-        description = json.loads(entries["model.json"])
+        description = saved_description(path)
         if description["algorithm"] != cls._algorithm_name():
             name = description["algorithm"]
             raise ValueError(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dialog_gym.transcript import Transcript
+from dialog_gym.dialogs.transcript import Transcript
 from sb3_lhua.algorithms.loop import DialogDQN
 from sb3_lhua.episodes import Episode
 

@@ -5,7 +5,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from dialog_gym.transcript import printable
+from dialog_gym.dialogs.transcript import printable
 from sb3_lhua.cli import domain
 from sb3_lhua.cli.chat import chat
 from sb3_lhua.cli.compare import compare

@@ -12,10 +12,10 @@ import gymnasium as gym
 import typer
 
 from dialog_gym import HumanUser, ReplaceUser, Transcript
+from dialog_gym.dialogs.tracker import BookingStatus
+from dialog_gym.envs.human import GoalDeclined, Person
 from dialog_gym.logs import read_dialogs
 from dialog_gym.text.console import note, show
-from dialog_gym.tracker import BookingStatus
-from dialog_gym.users.human import GoalDeclined, Person
 from sb3_lhua.cli.models import load_with_env
 from sb3_lhua.cli.options import DomainFile, EnvId, EnvOptions, env_kwargs
 

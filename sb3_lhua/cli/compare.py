@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from dialog_gym.transcript import printable
+from dialog_gym.dialogs.transcript import printable
 from sb3_lhua.cli import options
 from sb3_lhua.cli.options import parse_list, parse_pairs, split_pairs
 from sb3_lhua.cli.tables import print_table

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from dialog_gym.domains.checking import check_domain
-from dialog_gym.domains.drafting import init_domain
-from dialog_gym.domains.loading import DOMAIN_FILE, UnknownValueWarning
-from dialog_gym.transcript import printable
+from dialog_gym.checking import check_domain
+from dialog_gym.dialogs.transcript import printable
+from dialog_gym.domains.files.drafting import init_domain
+from dialog_gym.domains.files.loading import DOMAIN_FILE, UnknownValueWarning
 
 app = typer.Typer(help="Make a domain from your own table, and check it.", no_args_is_help=True)
 

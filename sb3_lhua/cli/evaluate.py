@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from dialog_gym.files import atomic_write
-from dialog_gym.transcript import printable
+from dialog_gym.common.files import atomic_write
+from dialog_gym.dialogs.transcript import printable
 from sb3_lhua.cli import options
 from sb3_lhua.cli.models import load_with_env
 

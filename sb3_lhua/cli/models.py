@@ -20,8 +20,7 @@ def load_with_env(
     :param env_id: Another environment, in place of the model's
     :param env_kwargs: Arguments that replace those that the model was trained with
     """
-    from sb3_lhua.algorithms import load_model
-    from sb3_lhua.algorithms.saving import saved_description
+    from sb3_lhua.algorithms import load_model, saved_description
     from sb3_lhua.experiments.envs import default_id, make_env
     from sb3_lhua.experiments.storage import MODEL_FILE
 

@@ -34,7 +34,7 @@ def plot(
     """Draw comparisons' learning curves with 95% bands, and k over time."""
     import pandas as pd
 
-    from dialog_gym.spelling import unknown_name
+    from dialog_gym.common.spelling import unknown_name
     from sb3_lhua.experiments import Results
     from sb3_lhua.experiments.plots import plot_curves, plot_k, save_figure
 

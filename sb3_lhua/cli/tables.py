@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from dialog_gym.transcript import printable
+from dialog_gym.dialogs.transcript import printable
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,8 +11,8 @@ import typer
 from typer import Option
 
 from dialog_gym import Domain, Transcript
+from dialog_gym.dialogs.transcript import printable
 from dialog_gym.text.speaker import Speaker
-from dialog_gym.transcript import printable
 from sb3_lhua.cli import options
 from sb3_lhua.cli.evaluate import TEST_DIALOGS, print_figures
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from dialog_gym.spelling import unknown_name
+from dialog_gym.common.spelling import unknown_name
 from sb3_lhua.experiments.envs import anchored
 
 MAX_DIALOGS = 10_000_000

@@ -14,9 +14,9 @@ import gymnasium as gym
 import numpy as np
 
 from dialog_gym import DialogEnv, Domain, Goal
+from dialog_gym.common.spelling import unknown_name
+from dialog_gym.dialogs.task import Task
 from dialog_gym.domains import DOMAIN_NAMES
-from dialog_gym.spelling import unknown_name
-from dialog_gym.task import Task
 
 PATH_ARGUMENTS = ("domain", "data_dir", "warm_start_log")
 

@@ -10,8 +10,8 @@ import gymnasium as gym
 import numpy as np
 
 from dialog_gym import DialogEnv, Transcript
-from dialog_gym.dialog import Dialog
-from dialog_gym.progress import shortfalls
+from dialog_gym.dialogs.dialog import Dialog
+from dialog_gym.dialogs.progress import shortfalls
 from sb3_lhua.experiments.envs import task_of
 from sb3_lhua.experiments.isolation import global_generators_kept
 

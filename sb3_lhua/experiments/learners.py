@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 import gymnasium as gym
 from stable_baselines3.common.base_class import BaseAlgorithm
 
-from dialog_gym.spelling import unknown_name
+from dialog_gym.common.spelling import unknown_name
 from sb3_lhua.algorithms import ALGORITHMS, DialogDQN
 from sb3_lhua.experiments.curves import Curve
 from sb3_lhua.experiments.envs import digest, task_of

@@ -12,9 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
-from dialog_gym.files import atomic_write
-from dialog_gym.spelling import unknown_name
-from dialog_gym.transcript import printable
+from dialog_gym.common.files import atomic_write
+from dialog_gym.common.spelling import unknown_name
+from dialog_gym.dialogs.transcript import printable
 from sb3_lhua.experiments.summary import by_seed, interval, resampled_means
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Markers serve for print.

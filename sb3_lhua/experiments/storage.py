@@ -12,7 +12,7 @@ from typing import Any
 
 import pandas as pd
 
-from dialog_gym.files import atomic_write
+from dialog_gym.common.files import atomic_write
 from sb3_lhua.experiments.runs import Attempt, Run
 
 FORMAT = 1

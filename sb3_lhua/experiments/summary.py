@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dialog_gym.transcript import printable
+from dialog_gym.dialogs.transcript import printable
 
 RESAMPLES = 4000
 LEGEND = "Mean over seeds [95% bootstrap interval] (worst seed)"

@@ -8,7 +8,7 @@ import torch as th
 from torch import nn
 
 from dialog_gym.acts import INTENTS
-from dialog_gym.progress import Shortfalls
+from dialog_gym.dialogs.progress import Shortfalls
 from dialog_gym.users.learned import FORMS, Forecast
 from dialog_gym.users.situations import ACTED_ON, MOVES, N_SLOT_FLAGS, Situations, unpack_flags
 

@@ -7,9 +7,9 @@ import torch as th
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from dialog_gym.acts import DONTCARE, TICKET, Act, Reply, Verdict
-from dialog_gym.dialog import Dialog
-from dialog_gym.task import Task
-from dialog_gym.transcript import Transcript
+from dialog_gym.dialogs.dialog import Dialog
+from dialog_gym.dialogs.task import Task
+from dialog_gym.dialogs.transcript import Transcript
 from dialog_gym.users.learned import FORMS, SEVERAL
 from dialog_gym.users.situations import Situations, describe, expected_values
 from sb3_lhua.episodes import replay

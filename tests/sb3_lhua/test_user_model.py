@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from dialog_gym import LearnedUser
-from dialog_gym.progress import shortfalls
+from dialog_gym.dialogs.progress import shortfalls
 from sb3_lhua.user_model import UserTrainer, modelled_slots
 from sb3_lhua.user_model.training import examples_of
 from tests.sb3_lhua.learners import play, rule_agent

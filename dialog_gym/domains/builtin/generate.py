@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
-from dialog_gym.domain import Domain
 from dialog_gym.domains.builtin import FOLDER, restaurants, rides, showings
 from dialog_gym.domains.builtin.recipe import Row
-from dialog_gym.domains.schema import read_domain_file
+from dialog_gym.domains.domain import Domain
+from dialog_gym.domains.files.schema import read_domain_file
 from dialog_gym.goals import Goal
 
 RECIPES = {"movie": showings, "restaurant": restaurants, "taxi": rides}

@@ -2,9 +2,9 @@
 
 from random import Random
 
-from dialog_gym.database import Database
 from dialog_gym.domains.builtin.recipe import DAYS, Row, clock, favourite, names, with_gaps
-from dialog_gym.goal_drawing import is_safe
+from dialog_gym.domains.database import Database
+from dialog_gym.domains.goal_drawing import is_safe
 from dialog_gym.goals import Goal
 
 FILM_WORDS = (

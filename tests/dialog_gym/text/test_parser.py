@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from dialog_gym import Act, Domain, Goal
 from dialog_gym.acts import AVAILABLE, BOOKING, DONTCARE, INTENTS
+from dialog_gym.dialogs.tracker import Tracker
 from dialog_gym.text.conventions import amend, understand
 from dialog_gym.text.parser import parse
 from dialog_gym.text.speaker import Speaker
-from dialog_gym.tracker import Tracker
 
 RESTAURANTS = gym.make("RestaurantBooking-v0").unwrapped.task.domain
 ROWS = [

@@ -3,9 +3,9 @@ import pytest
 
 from dialog_gym import Act, Domain, Goal
 from dialog_gym.acts import AVAILABLE, BOOKING, DONTCARE, INTENTS, NOMATCH
+from dialog_gym.domains.phrases import check_phrases
 from dialog_gym.text.names import readable_name
 from dialog_gym.text.parser import parse
-from dialog_gym.text.phrases import check_phrases
 from dialog_gym.text.speaker import Speaker
 
 

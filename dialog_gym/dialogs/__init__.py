@@ -1,0 +1,1 @@
+"""The engine: the state of one dialog, and the rules by which it moves on."""

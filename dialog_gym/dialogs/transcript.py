@@ -1,0 +1,40 @@
+"""The record of a dialog, as the agent heard it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from dialog_gym.acts import Act
+from dialog_gym.goals import Goal
+
+
+class Turn(NamedTuple):
+    """The agent's action by name, its act, and the user's reply (none on the last turn)."""
+
+    action: str
+    agent: Act
+    user: Act | None
+
+
+@dataclass
+class Transcript:
+    """A dialog's goal, if that is known, and its acts. ``success`` is ``None`` until it ends."""
+
+    goal: Goal | None
+    opening: Act = field(default=Act("greeting"))
+    turns: list[Turn] = field(default_factory=list)
+    success: bool | None = None
+
+    def __str__(self) -> str:
+        lines = [f"goal:  {self.goal or 'unknown'}", f"user:  {self.opening}"]
+        for turn in self.turns:
+            lines.append(f"agent: {turn.agent}")
+            if turn.user is not None:
+                lines.append(f"user:  {turn.user}")
+        if self.success is not None:
+            lines.append("success" if self.success else "failure")
+        return "\n".join(map(printable, lines))
+
+
+def printable(text: str) -> str:
+    """Escape control characters, so that a table's values can't drive a terminal."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

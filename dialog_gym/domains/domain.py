@@ -1,0 +1,148 @@
+"""A task to talk about: a table, the roles of its slots, and goals."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any, Self
+
+from dialog_gym.common.spelling import by_name, fold, fold_name, hint, repeated, tidy
+from dialog_gym.domains.columns import as_rows, clean_columns, missing_values
+from dialog_gym.domains.database import Database, RowSet
+from dialog_gym.domains.goal_drawing import draw_goals
+from dialog_gym.domains.limits import MAX_GOALS, check_limit
+from dialog_gym.domains.roles import RESERVED, Roles, check_roles
+from dialog_gym.goals import Goal
+
+MAX_HINT_VALUES = 2_000
+
+
+class GoalError(ValueError):
+    """A fault in one of a domain's goals, with that goal's ``index`` and the ``cause``."""
+
+    def __init__(self, index: int, cause: str) -> None:
+        super().__init__(index, cause)
+        self.index, self.cause = index, cause
+
+    def __str__(self) -> str:
+        return f"goals[{self.index}]: {self.cause}"
+
+
+class Domain:
+    """Everything that the engine knows about a task. Treat it as read-only.
+
+    :param name: What messages and logs call the domain
+    :param rows: The table, as a mapping from column to value for each row. Rows may have gaps.
+    :param ask: The slots that the agent can ask for, in the order of asking
+    :param answer: The slots whose values the agent can tell; every column by default
+    :param goals: What users come for; by default, goals that can be met, drawn from the table
+    :param basic: The slots that the rule agent asks for, in order; all of ``ask`` by default
+    :param lead: A slot that users always state first, when their goal has it
+    :param details: Slots that go into the booking but select no rows, with their values
+    :param slots: Every slot, in the order of the observation
+    :param phrases: How to word the domain's acts
+    :param missing: Further cells that stand for no value, such as ``"unknown"``
+    :param verbatim: Take rows, roles and goals exactly as given, to reproduce a benchmark.
+        Otherwise roles are checked against the table, and each value gets one spelling.
+    """
+
+    def __init__(
+        self,
+        *,
+        name: str = "domain",
+        rows: Iterable[Mapping[str, Any]],
+        ask: Sequence[str],
+        answer: Sequence[str] | None = None,
+        goals: Iterable[Goal] | None = None,
+        basic: Sequence[str] | None = None,
+        lead: str | None = None,
+        details: Mapping[str, Sequence[Any]] | None = None,
+        slots: Sequence[str] | None = None,
+        phrases: Mapping[str, Any] | None = None,
+        missing: Iterable[str] = (),
+        verbatim: bool = False,
+    ) -> None:
+        roles = Roles(ask, answer, basic, lead, details or {}, slots)
+        if not verbatim:
+            columns = clean_columns(rows, missing_values(missing))
+            roles = check_roles(roles, columns)
+        self.name = tidy(name)
+        self.ask = tuple(roles.ask)
+        self.answer = tuple(roles.answer or ())
+        self.basic = self.ask if roles.basic is None else tuple(roles.basic)
+        self.lead = roles.lead or None
+        self.details = {slot: tuple(values) for slot, values in roles.details.items()}
+        self.slots = tuple(dict.fromkeys([*(roles.slots or self.ask + self.answer), *RESERVED]))
+        self.phrases = dict(phrases or {})
+        self.unmatched = frozenset([*self.details, *RESERVED])
+        self.database = Database(rows if verbatim else as_rows(columns, self._own_slots()))
+        if not self.database:
+            raise ValueError("no row has a value for any slot in ask or answer")
+        # What a user might say for each slot: noise and the text matcher draw on it.
+        self.values = {
+            slot: self.details.get(slot) or self.database.values(slot) for slot in self.slots
+        }
+        if goals is None:
+            self.goals = draw_goals(self.database, self.ask, self.answer, self.details, self.lead)
+        else:
+            self.goals = tuple(goals if verbatim else self._respell(list(goals)))
+        for goal in self.goals:
+            self.check_goal(goal)
+
+    def __repr__(self) -> str:
+        return f"<Domain {self.name!r}: {len(self.database)} rows, {len(self.goals)} goals>"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def rows_meeting(self, goal: Goal) -> RowSet:
+        """The rows that have a goal's constraints, and a value for each of its requests."""
+        rows = self.database.matching(
+            {slot: value for slot, value in goal.constraints.items() if slot not in self.unmatched}
+        )
+        for slot in goal.requests:
+            rows &= self.database.rows_having(slot)
+        return rows
+
+    def check_goal(self, goal: Goal) -> None:
+        """Raise a ``ValueError`` if the goal names a slot that users can't speak of."""
+        for slot in (*goal.constraints, *goal.requests):
+            if slot not in self.values or slot in RESERVED:
+                likely = hint(str(slot), self._own_slots())
+                raise ValueError(
+                    f"The goal names {slot!r}, which is no slot of {self.name}{likely}"
+                )
+
+    def unknown_value(self, goal: Goal) -> str | None:
+        """Say which of the goal's values no row has, if there is one."""
+        for slot, value in goal.constraints.items():
+            if slot not in self.details and not self.database.has(slot, value):
+                is_quick = len(self.values[slot]) <= MAX_HINT_VALUES
+                likely = hint(value, self.database.values(slot)) if is_quick else ""
+                return f"no row has {slot} = {value!r}{likely}"
+        return None
+
+    def _own_slots(self) -> list[str]:
+        return [slot for slot in self.slots if slot not in RESERVED]
+
+    def _respell(self, goals: Sequence[Goal]) -> Iterator[Goal]:
+        """The goals in the table's spelling, since the user holds the agent to the letter."""
+        check_limit(len(goals), MAX_GOALS, "goals")
+        slots = by_name(self.slots)
+        slot_for = cache(lambda name: slots.get(fold_name(str(name)), name))
+        values_of = cache(lambda slot: {fold(value): value for value in self.values.get(slot, ())})
+        for index, goal in enumerate(goals):
+            try:
+                if not isinstance(goal, Goal):
+                    raise ValueError(f"This must be a Goal, not {goal!r:.60}")
+                if again := repeated(map(str, [*goal.constraints, *goal.requests])):
+                    raise ValueError(f"The goal names {again!r} twice")
+                constraints = {
+                    slot_for(name): values_of(slot_for(name)).get(fold(value), tidy(value))
+                    for name, value in goal.constraints.items()
+                }
+                respelt = Goal(constraints, map(slot_for, goal.requests))
+                self.check_goal(respelt)
+                if untold := [slot for slot in respelt.requests if slot not in self.answer]:
+                    raise ValueError(f"The goal asks for {untold[0]!r}, which is not in answer")
+            except ValueError as error:
+                raise GoalError(index, str(error)) from None
+            yield respelt

@@ -1,0 +1,1 @@
+"""Reading and drafting the files that describe a domain."""

@@ -1,0 +1,214 @@
+"""The Gymnasium environment behind every id."""
+
+import copy
+import operator
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any, TypeVar
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from dialog_gym.acts import Verdict
+from dialog_gym.dialogs.actions import IntentActions, SlotActions
+from dialog_gym.dialogs.dialog import Dialog
+from dialog_gym.dialogs.observations import DDQEncoder, NativeEncoder, TCBotEncoder
+from dialog_gym.dialogs.task import Task
+from dialog_gym.dialogs.transcript import Transcript
+from dialog_gym.domains import find_domain
+from dialog_gym.domains.domain import Domain
+from dialog_gym.envs.rendering import draw_text
+from dialog_gym.goals import Goal, split_goals
+from dialog_gym.users.agenda import AgendaUser
+from dialog_gym.users.base import User
+from dialog_gym.users.noisy import NoisyUser
+from dialog_gym.users.textual import TextUser
+
+T = TypeVar("T")
+
+MAX_TURNS_LIMIT = 10_000
+ENCODERS = {"native": NativeEncoder, "ddq": DDQEncoder, "tcbot": TCBotEncoder}
+
+
+class DialogEnv(gym.Env[np.ndarray, int]):
+    """A user with a hidden goal wants a booking, and the agent has a table to make it from.
+
+    ## Action space
+    ``Discrete``; ``action_names`` lists the actions.
+
+    ## Observation space
+    A ``float32`` vector made from the tracker alone; ``task.encoder.slices`` names its parts.
+
+    ## Rewards
+    With L = ``max_turns``, the last step pays 2L for a success and -L for a failure. Every
+    other step pays -1.
+
+    ## Episode end
+    The agent says ``thanks`` or ``closing``, or speaks after L utterances. The limit is part
+    of the task, so all three are ``terminated``.
+
+    ## Info
+    ``is_success``, at reset and on every step.
+
+    ## Reset options
+    ``goal``: an index into the env's goals, or a ``Goal``. ``user``: a user for this dialog.
+
+    :param domain: A built-in domain's name, a domain file or a ``Domain``
+    :param actions: ``"intents"`` for the 11 intents, ``"slots"`` for (intent, slot) pairs
+    :param observation: ``"native"``, ``"ddq"`` or ``"tcbot"``
+    :param user: ``"single-act"``, ``"multi-act"`` or a ``User``, which is copied
+    :param max_turns: L, which counts both sides' utterances
+    :param goals: ``"all"``, ``"train"``, ``"test"`` or a list of goals
+    :param data_dir: A TC-Bot or DDQ data folder, for the two ids that use their data
+    :param slot_error_rate: The chance that each slot that the user informs is misheard
+    :param slot_error_mode: ``"value"``, ``"slot"``, ``"drop"`` or ``"mixed"``
+    :param intent_error_rate: The chance that the user's intent is misheard
+    :param text: Whether the user's turns go through text and back, before any noise
+    :param render_mode: ``"ansi"``, ``"human"`` or ``"rgb_array"``
+    """
+
+    metadata = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}  # noqa: RUF012
+
+    def __init__(
+        self,
+        domain: str | PathLike[str] | Domain | None = None,
+        *,
+        actions: str = "intents",
+        observation: str = "native",
+        user: str | User = "single-act",
+        max_turns: int = 40,
+        goals: str | Sequence[Goal] = "all",
+        data_dir: str | PathLike[str] | None = None,
+        slot_error_rate: float = 0.0,
+        slot_error_mode: str = "value",
+        intent_error_rate: float = 0.0,
+        text: bool = False,
+        render_mode: str | None = None,
+    ) -> None:
+        if not isinstance(max_turns, int | np.integer) or not 2 <= max_turns <= MAX_TURNS_LIMIT:
+            raise ValueError(
+                f"max_turns must be a whole number from 2 to {MAX_TURNS_LIMIT}, not {max_turns!r}"
+            )
+        _choose("render_mode", render_mode, dict.fromkeys([None, *self.metadata["render_modes"]]))
+        self.render_mode = render_mode
+
+        if isinstance(user, str):
+            user = AgendaUser(_choose("user", user, {"single-act": False, "multi-act": True}))
+        else:
+            # Vectorised envs are given the same arguments, and a user holds one dialog at a time.
+            user = copy.deepcopy(user)
+        if _choose("text", text, {False: False, True: True}):
+            user = TextUser(user)
+        noisy_user = NoisyUser(user, slot_error_rate, slot_error_mode, intent_error_rate)
+        is_noisy = bool(slot_error_rate or intent_error_rate)
+        self.user: User = noisy_user if is_noisy else user
+
+        domain = find_domain(domain, data_dir)
+        slot_actions = SlotActions(domain, reads_back=is_noisy or text or observation == "native")
+        self.task = Task(
+            domain,
+            _choose("actions", actions, {"intents": IntentActions(), "slots": slot_actions}),
+            _choose("observation", observation, ENCODERS)(domain, int(max_turns)),
+            _select_goals(domain, goals),
+            int(max_turns),
+        )
+        self.action_names = self.task.actions.names
+        self.action_space = gym.spaces.Discrete(len(self.action_names))  # type: ignore[assignment]
+        self.observation_space = self.task.encoder.space()
+        self._dialog: Dialog | None = None
+        self._speaker = self.user
+        self._last_stepped: Transcript | None = None
+
+    @property
+    def dialog(self) -> Dialog:
+        """The current dialog, with its ``tracker``, ``goal`` and ``transcript``."""
+        if self._dialog is None:
+            raise ResetNeeded("There is no dialog yet: call reset() first")
+        return self._dialog
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        super().reset(seed=seed)
+        options = options or {}
+        if unknown := options.keys() - {"goal", "user"}:
+            raise ValueError(f"Unknown reset options {sorted(unknown)}; there are goal and user")
+        dialog = Dialog(self.task, self._goal_for(options.get("goal")))
+        self._speaker = options.get("user", self.user)
+        dialog.hear(self._speaker.open(dialog, self.np_random))
+        self._dialog = dialog
+        if self.render_mode == "human":
+            self.render()
+        return dialog.observe(), {"is_success": False}
+
+    def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        dialog = self.dialog
+        transcript = dialog.transcript
+        if transcript.success is not None:
+            raise ResetNeeded("The dialog has ended: call reset() to start another")
+        act = dialog.say(_index("action", action, len(self.action_names)))
+        reward = dialog.hear(Verdict.FAILURE if dialog.out_of_turns else self._speaker.reply(act))
+        self._last_stepped = transcript
+        if self.render_mode == "human":
+            self.render()
+        success = transcript.success
+        return dialog.observe(), reward, success is not None, False, {"is_success": bool(success)}
+
+    def action_masks(self) -> np.ndarray:
+        """True for each action that can move the dialog on, judged by the tracker alone."""
+        return self.task.actions.mask(self.dialog.tracker)
+
+    def rule_action(self) -> int:
+        """What the rule agent would do now."""
+        return self.task.actions.rule_action(self.dialog.tracker)
+
+    def last_transcript(self) -> Transcript | None:
+        """The dialog of the latest step. It outlasts a vectorised env's automatic reset."""
+        return self._last_stepped
+
+    def render(self) -> Any:
+        """The transcript so far: as text, unless the mode is to print it or draw it."""
+        text = str(self.dialog.transcript)
+        if self.render_mode == "human":
+            print(text, end="\n\n")
+            return None
+        return draw_text(text) if self.render_mode == "rgb_array" else text
+
+    def _goal_for(self, choice: Any) -> Goal:
+        if choice is None:
+            return self.task.draw_goal(self.np_random)
+        if isinstance(choice, Goal):
+            self.task.domain.check_goal(choice)
+            return choice
+        return self.task.goals[_index("goal, if not a Goal,", choice, len(self.task.goals))]
+
+
+def _choose(argument: str, choice: Any, options: Mapping[Any, T]) -> T:
+    if choice not in list(options):
+        raise ValueError(f"{argument} must be one of {list(options)}, not {choice!r}")
+    return options[choice]
+
+
+def _index(what: str, value: Any, count: int) -> int:
+    try:
+        index = operator.index(value)
+    except TypeError:
+        index = -1
+    if not 0 <= index < count:
+        raise ValueError(f"The {what} must be a whole number from 0 to {count - 1}, not {value!r}")
+    return index
+
+
+def _select_goals(domain: Domain, goals: Any) -> tuple[Goal, ...]:
+    if isinstance(goals, str):
+        chosen = split_goals(domain.goals, goals)
+    elif isinstance(goals, Sequence) and all(isinstance(goal, Goal) for goal in goals):
+        chosen = tuple(goals)
+        for goal in chosen:
+            domain.check_goal(goal)
+    else:
+        raise ValueError(f"goals must be 'all', 'train', 'test' or a list of Goal, not {goals!r}")
+    if not chosen:
+        raise ValueError(f"goals={goals!r} leaves {domain.name} with no goal")
+    return chosen

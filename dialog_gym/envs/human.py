@@ -1,0 +1,105 @@
+"""A person at the keyboard as the user."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any, Literal, SupportsFloat
+
+import gymnasium as gym
+import numpy as np
+
+from dialog_gym.acts import Act, Reply, Verdict
+from dialog_gym.dialogs.dialog import Dialog
+from dialog_gym.envs.wrappers import ReplaceUser
+from dialog_gym.logs import append_dialog, read_dialogs
+from dialog_gym.text.console import GIVE_UP, Console, note, show
+
+
+class GoalDeclined(Exception):
+    """The person gave up before saying anything."""
+
+
+class Person:
+    """The ``User`` that reads from ``input``.
+
+    :param has_goal: Whether the person gets the dialog's goal as a card, and judges the result.
+        Otherwise they book what they like, and the verdict means nothing.
+    """
+
+    def __init__(self, has_goal: bool = True) -> None:
+        self.has_goal = has_goal
+
+    def open(self, dialog: Dialog, rng: np.random.Generator) -> Act:
+        self.console = console = Console(dialog, self.has_goal)
+        show("")
+        if self.has_goal:
+            console.show_goal()
+        else:
+            console.show_catalogue()
+        console.say(Act("greeting"))
+        opening = console.listen()
+        if opening == GIVE_UP:
+            raise GoalDeclined
+        return opening
+
+    def reply(self, act: Act) -> Reply:
+        self.console.say(act)
+        if act.intent in ("thanks", "closing"):
+            return Verdict(self.has_goal and self.console.ask_verdict())
+        reply = self.console.listen()
+        return Verdict.FAILURE if reply == GIVE_UP else reply
+
+
+class _Nobody:
+    def open(self, dialog: Dialog, rng: np.random.Generator) -> Act:
+        return Act("greeting")
+
+    def reply(self, act: Act) -> Reply:
+        return Verdict.FAILURE
+
+
+class HumanUser(ReplaceUser):
+    """Puts a person in the user's place: they get a goal card, talk, and say whether it worked.
+
+    Their verdict sets the reward. The env's own noise and text channel are not added.
+
+    :param log: The file that each finished dialog is appended to before ``step`` returns. By
+        default it is ``<domain>-dialogs.jsonl`` in the current folder; ``False`` keeps none.
+    """
+
+    def __init__(
+        self, env: gym.Env, log: str | os.PathLike[str] | Literal[False] | None = None
+    ) -> None:
+        super().__init__(env, Person())
+        self._has_reset = False
+        if log is None:
+            name = re.sub(r"\W+", "-", env.get_wrapper_attr("task").domain.name).lower()
+            log = f"{name}-dialogs.jsonl"
+        self.log = Path(log).expanduser().resolve() if log is not False else None
+        if self.log:
+            # Fail now, not after a dialog, if the file can't be written or is not a log.
+            self.log.parent.mkdir(parents=True, exist_ok=True)
+            self.log.open("a").close()
+            read_dialogs(self.log)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        if not self._has_reset:
+            # Gymnasium's checker breaks for good if its first reset raises, as a person's may.
+            self.env.reset(options={"goal": 0, "user": _Nobody()})
+            self._has_reset = True
+        while True:
+            try:
+                return super().reset(seed=seed, options=options)
+            except GoalDeclined:
+                seed = None
+
+    def step(self, action: int) -> tuple[np.ndarray, SupportsFloat, bool, bool, dict[str, Any]]:
+        result = self.env.step(action)
+        dialog: Dialog = self.env.get_wrapper_attr("dialog")
+        if dialog.is_over and self.log:
+            append_dialog(self.log, dialog.transcript)
+        if dialog.is_over and dialog.out_of_turns:
+            note("(The agent has run out of turns, so the dialog has failed.)")
+        return result
