@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from dialog_gym.acts import BOOKING, TICKET
 from dialog_gym.common.spelling import unknown_name
-from dialog_gym.text.names import is_noun, readable_name
+from dialog_gym.domains.slot_names import is_noun, readable_name
 
 VALUE = "{value}"
 MAX_PHRASE_LENGTH = 500

@@ -10,9 +10,9 @@ from rapidfuzz.distance import OSA
 from dialog_gym.acts import TICKET
 from dialog_gym.domains.domain import Domain
 from dialog_gym.domains.phrases import VALUE, SlotPhrases, fill, slot_phrases
+from dialog_gym.domains.slot_names import readable_name
 from dialog_gym.text import lexicon
 from dialog_gym.text.lexicon import Cue
-from dialog_gym.text.names import readable_name
 from dialog_gym.text.tokens import key_of, words_of
 
 # A word of this many letters may have one typo, and of that many, two.

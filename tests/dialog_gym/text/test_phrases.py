@@ -4,7 +4,7 @@ import pytest
 from dialog_gym import Act, Domain, Goal
 from dialog_gym.acts import AVAILABLE, BOOKING, DONTCARE, INTENTS, NOMATCH
 from dialog_gym.domains.phrases import check_phrases
-from dialog_gym.text.names import readable_name
+from dialog_gym.domains.slot_names import readable_name
 from dialog_gym.text.parser import parse
 from dialog_gym.text.speaker import Speaker
 
