@@ -9,7 +9,7 @@ from dialog_gym.dialogs.transcript import printable
 from dialog_gym.text import catalogue
 from dialog_gym.text.conventions import amend, understand
 from dialog_gym.text.parser import parse, slot_named
-from dialog_gym.text.speaker import listing, speaker_of
+from dialog_gym.text.speaker import goal_card, listing, speaker_of
 from dialog_gym.text.tokens import words_of
 
 MAX_LINE_LENGTH = 1000
@@ -54,12 +54,7 @@ class Console:
         self.speaker = speaker_of(self.domain)
 
     def show_goal(self) -> None:
-        goal, name = self.dialog.goal, self.speaker.name
-        show(f"Your goal: get your {name(TICKET)}, with")
-        show(*(f"  {name(slot)}: {value}" for slot, value in goal.constraints.items()))
-        if goal.requests:
-            show(f"  and find out {listing([f'the {name(slot)}' for slot in goal.requests])}")
-        show('Anything else is "any".')
+        show(*goal_card(self.dialog.goal, self.domain))
 
     def show_catalogue(self) -> None:
         show("You can book, for example:")

@@ -9,6 +9,7 @@ from dialog_gym.acts import BOOKING, DONTCARE, NOMATCH, TICKET, Act
 from dialog_gym.common.randomness import pick
 from dialog_gym.domains.domain import Domain
 from dialog_gym.domains.phrases import fill, slot_phrases
+from dialog_gym.goals import Goal
 
 # What an intent says when it carries no slot.
 AGENT_SAYS = {
@@ -120,3 +121,15 @@ class Speaker:
 
 
 speaker_of = lru_cache(8)(Speaker)
+
+
+def goal_card(goal: Goal, domain: Domain) -> list[str]:
+    """Return a goal as lines for the person who is to pursue it.
+
+    The first line is a heading, the last is a remark, and each line between them is one item.
+    """
+    name = speaker_of(domain).name
+    items = [f"  {name(slot)}: {value}" for slot, value in goal.constraints.items()]
+    if goal.requests:
+        items.append(f"  and find out {listing([f'the {name(slot)}' for slot in goal.requests])}")
+    return [f"Your goal: get your {name(TICKET)}, with", *items, 'Anything else is "any".']
