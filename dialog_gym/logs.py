@@ -1,23 +1,113 @@
-"""Finished dialogs in a JSON Lines file, one dialog a line."""
+"""Dialogs in a JSON Lines file, one dialog a line.
+
+Format 1 holds a goal, the acts and the verdict. Format 2 makes the goal optional, and adds what
+a conversation with a person leaves besides, such as the words typed and a rating.
+"""
 
 import json
 import os
 import re
 import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from filelock import FileLock
+from pydantic import BaseModel, Field
 
 from dialog_gym.acts import INTENTS, Act
+from dialog_gym.common.formats import check_format, validated
 from dialog_gym.dialogs.transcript import Transcript, Turn
 from dialog_gym.goals import Goal
 
-LOG_FORMAT = 1
-# Over 50,000 dialogs.
+LOG_FORMAT = 2
+# This is over 50,000 dialogs.
 MAX_LOG_BYTES = 256 * 2**20
+MAX_RATING = 5
 LINE_START = '{"format": '
-LINE_END = re.compile(r'"success": (true|false)}')
+LINE_END = re.compile(r'"success": (true|false|null)}')
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogEntry:
+    """All that a log holds about one dialog.
+
+    :param transcript: The acts, or ``None`` if the dialog has none that a policy can learn from
+    :param success: Whether the person got what they wanted, or ``None`` if they left part-way.
+        If there is a transcript, this is taken from it.
+    :param goal: The person's goal card, if they had one. If there is a transcript, this is taken
+        from it.
+    :param words: What was said, as pairs of a speaker (``"user"`` or ``"agent"``) and a text
+    :param booking: The row that was booked
+    :param rating: The person's rating, from 1 (worst) to 5 (best)
+    :param comment: Any remark that came with the rating
+    :param model: The name of the model that held the dialog
+    :param time: When the dialog ended, in ISO 8601
+    :param id: A name for the dialog. An entry replaces any earlier one with the same id, so a
+        dialog can be logged when it ends and again when it is rated.
+    """
+
+    transcript: Transcript | None = None
+    success: bool | None = None
+    goal: Goal | None = None
+    words: Sequence[tuple[str, str]] = field(default_factory=list)
+    booking: Mapping[str, str] | None = None
+    rating: int | None = None
+    comment: str | None = None
+    model: str | None = None
+    time: str | None = None
+    id: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.transcript is not None:
+            object.__setattr__(self, "success", self.transcript.success)
+            object.__setattr__(self, "goal", self.transcript.goal)
+
+
+def append_dialog(path: str | os.PathLike[str], transcript: Transcript, **details: Any) -> None:
+    """Add a finished dialog to a log, and return once it is on the disk.
+
+    :param details: Other fields of :class:`LogEntry`, such as ``words``, ``rating`` and ``model``
+    """
+    append_entry(path, LogEntry(transcript=transcript, **details))
+
+
+def append_entry(path: str | os.PathLike[str], entry: LogEntry) -> None:
+    """Add an entry to a log, and return once it is on the disk.
+
+    Several threads and processes may add to one log at once.
+    """
+    if entry.transcript is not None and entry.success is None:
+        raise ValueError("Only a finished dialog can be logged")
+    text = json.dumps(_to_record(entry))
+    # A line that can't be read back would make the whole log unreadable.
+    _from_record(json.loads(text))
+    line = text.encode() + b"\n"
+    target = Path(path).resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(target.with_name(f".{target.name}.append.lock"))
+    with target.open("a+b") as log:
+        with lock.acquire(poll_interval=0.002):
+            # A line that a crash cut off must not swallow this one.
+            log.seek(max(0, log.seek(0, os.SEEK_END) - 1))
+            log.write(line if log.read(1) in (b"", b"\n") else b"\n" + line)
+            log.flush()
+        os.fsync(log.fileno())
+
+
+def read_dialogs(path: str | os.PathLike[str]) -> list[Transcript]:
+    """Return the transcripts in a log, in order, for a model to learn from."""
+    return [entry.transcript for entry in read_entries(path) if entry.transcript is not None]
+
+
+def read_entries(path: str | os.PathLike[str]) -> list[LogEntry]:
+    """Return every dialog in a log, in order, with its words and rating.
+
+    A line that a crash cut off is skipped with a warning. Any other bad line is refused.
+    """
+    entries = {entry.id or number: entry for number, entry in enumerate(_read_lines(path))}
+    return list(entries.values())
 
 
 class _Act(BaseModel, strict=True):
@@ -35,49 +125,91 @@ class _Turn(BaseModel, strict=True):
     agent: _Act
     user: _Act | None
 
+    def turn(self) -> Turn:
+        return Turn(self.action, self.agent.act(), self.user.act() if self.user else None)
+
 
 class _Goal(BaseModel, strict=True):
     constraints: dict[str, str]
     requests: list[str] = []
 
 
-class _Dialog(BaseModel, strict=True):
-    format: Literal[1]
-    goal: _Goal
-    opening: _Act
+class _Utterance(BaseModel, strict=True):
+    speaker: Literal["user", "agent"]
+    text: str
+
+
+class _Record(BaseModel, strict=True):
+    format: Literal[1, 2]
+    id: str | None = None
+    time: str | None = None
+    model: str | None = None
+    goal: _Goal | None
+    words: list[_Utterance] = []
+    opening: _Act | None
     turns: list[_Turn]
-    success: bool
+    booking: dict[str, str] | None = None
+    rating: Annotated[int, Field(ge=1, le=MAX_RATING)] | None = None
+    comment: str | None = None
+    success: bool | None
 
 
-def append_dialog(path: str | os.PathLike[str], transcript: Transcript) -> None:
-    """Add a finished dialog to a log, and return once it is on the disk."""
-    if transcript.success is None:
-        raise ValueError("Only a finished dialog can be logged")
-    record = {
+def _to_record(entry: LogEntry) -> dict[str, Any]:
+    transcript = entry.transcript
+    details = {
+        "id": entry.id,
+        "time": entry.time,
+        "model": entry.model,
+        "words": [{"speaker": speaker, "text": text} for speaker, text in entry.words] or None,
+        "booking": entry.booking and dict(entry.booking),
+        "rating": entry.rating,
+        "comment": entry.comment,
+    }
+    # "format" comes first and "success" last, which is how a line that was cut off is known.
+    return {
         "format": LOG_FORMAT,
-        "goal": vars(transcript.goal),
-        "opening": transcript.opening._asdict(),
+        **{name: value for name, value in details.items() if value is not None},
+        "goal": entry.goal and entry.goal.as_dict(),
+        "opening": transcript and transcript.opening._asdict(),
         "turns": [
             {"action": action, "agent": agent._asdict(), "user": user and user._asdict()}
-            for action, agent, user in transcript.turns
+            for action, agent, user in (transcript.turns if transcript else ())
         ],
-        "success": transcript.success,
+        "success": entry.success,
     }
-    line = json.dumps(record).encode() + b"\n"
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    with Path(path).open("a+b") as log:
-        # A line that a crash cut off must not swallow this one.
-        log.seek(max(0, log.tell() - 1))
-        log.write(line if log.read(1) in (b"", b"\n") else b"\n" + line)
-        log.flush()
-        os.fsync(log.fileno())
 
 
-def read_dialogs(path: str | os.PathLike[str]) -> list[Transcript]:
-    """The dialogs of a log, in order. A line cut off by a crash is skipped, with a warning."""
+def _from_record(data: Any) -> LogEntry:
+    if not isinstance(data, dict) or not isinstance(data.get("format"), int):
+        raise ValueError("this is not a logged dialog, since it has no format version")
+    check_format(data["format"], LOG_FORMAT, "the log")
+    record = validated(_Record, data)
+    goal = record.goal and Goal(record.goal.constraints, record.goal.requests)
+    transcript = None
+    if record.opening or record.turns:
+        if record.opening is None or record.success is None:
+            raise ValueError("a dialog that has acts needs both an opening and a success")
+        turns = [turn.turn() for turn in record.turns]
+        if [turn.user is None for turn in turns] != [False] * (len(turns) - 1) + [True]:
+            raise ValueError("turns: the last turn, and no other, must have no reply from the user")
+        transcript = Transcript(goal, record.opening.act(), turns, record.success)
+    return LogEntry(
+        transcript=transcript,
+        success=record.success,
+        goal=goal,
+        words=[(utterance.speaker, utterance.text) for utterance in record.words],
+        booking=record.booking,
+        rating=record.rating,
+        comment=record.comment,
+        model=record.model,
+        time=record.time,
+        id=record.id,
+    )
+
+
+def _read_lines(path: str | os.PathLike[str]) -> Iterator[LogEntry]:
     if Path(path).stat().st_size > MAX_LOG_BYTES:
         raise ValueError(f"{path} is over the limit of {MAX_LOG_BYTES // 2**20} MB for a log")
-    dialogs = []
     with Path(path).open("rb") as log:
         for number, raw_line in enumerate(log, 1):
             place = f"{path}, line {number}"
@@ -86,20 +218,15 @@ def read_dialogs(path: str | os.PathLike[str]) -> list[Transcript]:
                 if line and _is_cut_off(line):
                     warnings.warn(f"{place} was cut off, and is skipped", stacklevel=2)
                 elif line:
-                    dialogs.append(_transcript(json.loads(line)))
-            except ValidationError as error:
-                problem = error.errors()[0]
-                where = ".".join(map(str, problem["loc"]))
-                raise ValueError(f"{place}: {where}: {problem['msg']}") from None
+                    yield _from_record(json.loads(line))
             except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
                 raise ValueError(f"{place} is not a line of JSON in UTF-8 ({error})") from None
             except ValueError as error:
                 raise ValueError(f"{place}: {error}") from None
-    return dialogs
 
 
 def _is_cut_off(line: str) -> bool:
-    """Whether a line begins as ours do, and stops before its JSON is whole."""
+    """Return whether a line begins as ours do, and stops before its JSON is whole."""
     if LINE_END.search(line) or not LINE_START.startswith(line[: len(LINE_START)]):
         return False
     try:
@@ -107,19 +234,3 @@ def _is_cut_off(line: str) -> bool:
     except json.JSONDecodeError:
         return True
     return False
-
-
-def _transcript(record: Any) -> Transcript:
-    if not isinstance(record, dict) or not isinstance(record.get("format"), int):
-        raise ValueError("this is not a logged dialog, since it has no format version")
-    if record["format"] > LOG_FORMAT:
-        raise ValueError(
-            f"the log has format {record['format']}, and this version reads up to {LOG_FORMAT}; "
-            "upgrade sb3-lhua"
-        )
-    dialog = _Dialog.model_validate(record)
-    turns = [Turn(t.action, t.agent.act(), t.user.act() if t.user else None) for t in dialog.turns]
-    if [turn.user is None for turn in turns] != [False] * (len(turns) - 1) + [True]:
-        raise ValueError("turns: the last turn, and no other, must have no reply from the user")
-    goal = Goal(dialog.goal.constraints, dialog.goal.requests)
-    return Transcript(goal, dialog.opening.act(), turns, dialog.success)
