@@ -1,5 +1,8 @@
 """The ``lhua`` command. Commands import torch, pandas and matplotlib only when they run."""
 
+import io
+import sys
+import warnings
 from typing import Any
 
 import typer
@@ -14,22 +17,33 @@ from sb3_lhua.cli.plot import plot
 from sb3_lhua.cli.train import train
 
 
-class PlainErrors(TyperGroup):
-    """Reports bad input as a message and exit code 1, not as a traceback."""
+class PlainOutput(TyperGroup):
+    """Reports bad input and warnings as plain messages, and prints in any encoding."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # Redirected output on Windows is in a legacy code page, which lacks most letters.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().main(*args, **kwargs)
 
     def invoke(self, ctx: Any) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: _tell(f"Warning: {message}")
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise
         except (ValueError, OSError) as error:
-            lines = map(printable, f"Error: {error}".splitlines())
-            typer.echo("\n".join(lines), err=True)
+            _tell(f"Error: {error}")
             raise typer.Exit(1) from error
 
 
+def _tell(message: str) -> None:
+    typer.echo("\n".join(map(printable, message.splitlines())), err=True)
+
+
 app = typer.Typer(
-    cls=PlainErrors,
+    cls=PlainOutput,
     help="Train, evaluate and compare task-oriented dialog policies.",
     no_args_is_help=True,
     add_completion=False,

@@ -1,11 +1,16 @@
 """Options that several commands share."""
 
 import json
+import os
+import re
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+
+from sb3_lhua.saving.locating import anchored
 
 ENV_PANEL = "Environment"
 WORDS = {"true": True, "false": False, "none": None}
@@ -83,11 +88,18 @@ def env_kwargs(
     domain: Path | None, noise: float | None, options: Iterable[str] | None
 ) -> dict[str, Any]:
     """The arguments of ``gym.make`` that the environment's flags stand for."""
-    from sb3_lhua.experiments.envs import anchored
-
     kwargs = parse_pairs(options)
     if domain is not None:
         kwargs["domain"] = str(domain)
     if noise is not None:
         kwargs["slot_error_rate"] = noise
     return anchored(kwargs, Path.cwd())
+
+
+def quoted(path: str | os.PathLike[str]) -> str:
+    """Return a path as it should be typed in a command, for cmd.exe as for a POSIX shell."""
+    text = os.fspath(path)
+    if re.fullmatch(r"[\w./:-]+", text):
+        return text
+    # Inside double quotes, only these characters are special to a POSIX shell.
+    return shlex.quote(text) if os.name != "nt" and re.search(r'["$`\\!]', text) else f'"{text}"'

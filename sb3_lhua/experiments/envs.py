@@ -1,56 +1,22 @@
 """Making environments from names, and packing them up for another machine."""
 
 import hashlib
-import inspect
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike, fspath
-from pathlib import Path
 from typing import Any, Self
 
 import gymnasium as gym
 import numpy as np
 
-from dialog_gym import DialogEnv, Domain, Goal
-from dialog_gym.common.spelling import unknown_name
+from dialog_gym import Domain, Goal
 from dialog_gym.dialogs.task import Task
-from dialog_gym.domains import DOMAIN_NAMES
+from sb3_lhua.saving.env_spec import default_id, make_env
+from sb3_lhua.saving.locating import anchored
 
-PATH_ARGUMENTS = ("domain", "data_dir", "warm_start_log")
-
-
-def default_id(kwargs: Mapping[str, Any]) -> str:
-    return "DialogDomain-v0" if "domain" in kwargs else "MovieBooking-v0"
-
-
-def anchored(data: Any, folder: Path, key: str = "") -> Any:
-    """Nested arguments, with the input files that they name taken as relative to ``folder``."""
-    if isinstance(data, dict):
-        return {name: anchored(item, folder, name) for name, item in data.items()}
-    if isinstance(data, list):
-        return [anchored(item, folder, key) for item in data]
-    is_built_in = key == "domain" and data in DOMAIN_NAMES
-    if key in PATH_ARGUMENTS and isinstance(data, str) and not is_built_in:
-        return str((folder / Path(data).expanduser()).resolve())
-    return data
-
-
-def make_env(env_id: str, kwargs: Mapping[str, Any]) -> gym.Env:
-    """``gym.make`` for names that a person typed: every mistake is a ``ValueError``."""
-    try:
-        env = gym.make(env_id, disable_env_checker=True, **kwargs)
-    except (gym.error.Error, ModuleNotFoundError) as error:
-        raise ValueError(f"Can't make {env_id}: {error}") from error
-    except TypeError as error:
-        known = inspect.signature(DialogEnv).parameters
-        for name in kwargs.keys() - known.keys():
-            raise unknown_name("environment argument", name, known) from error
-        raise ValueError(f"Can't make {env_id}: {error}") from error
-    if not isinstance(env.unwrapped, DialogEnv):
-        raise ValueError(f"{env_id} is not a dialog environment")
-    return env
+__all__ = ["anchored", "default_id", "make_env"]
 
 
 def task_of(env: gym.Env) -> Task:
