@@ -1,7 +1,7 @@
 """A task to talk about: a table, the roles of its slots, and goals."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Self
 
 from dialog_gym.common.spelling import by_name, fold, fold_name, hint, repeated, tidy
@@ -10,6 +10,7 @@ from dialog_gym.domains.database import Database, RowSet
 from dialog_gym.domains.goal_drawing import draw_goals
 from dialog_gym.domains.limits import MAX_GOALS, check_limit
 from dialog_gym.domains.roles import RESERVED, Roles, check_roles
+from dialog_gym.domains.scales import Scale, ScaleReader
 from dialog_gym.goals import Goal
 
 MAX_HINT_VALUES = 2_000
@@ -92,6 +93,16 @@ class Domain:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
+
+    @cached_property
+    def scales(self) -> Mapping[str, Scale]:
+        """The scale of each slot whose values are dates, times, amounts or plain numbers."""
+        reader, scales = ScaleReader(), {}
+        for slot, values in self.values.items():
+            spellings = dict.fromkeys([*self.database.values(slot), *values])
+            if scale := reader.scale_of(slot, spellings):
+                scales[slot] = scale
+        return scales
 
     def rows_meeting(self, goal: Goal) -> RowSet:
         """The rows that have a goal's constraints, and a value for each of its requests."""

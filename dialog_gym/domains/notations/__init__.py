@@ -1,0 +1,1 @@
+"""The ways in which tables write dates, times of day, amounts of money and numbers."""
