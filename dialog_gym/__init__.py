@@ -2,6 +2,8 @@
 
 from dialog_gym.acts import Act, Verdict
 from dialog_gym.checking import check_domain
+from dialog_gym.dialogs.actions import Actions, IntentActions, SlotActions
+from dialog_gym.dialogs.observations import Encoder, NativeEncoder
 from dialog_gym.dialogs.transcript import Transcript
 from dialog_gym.domains.domain import Domain
 from dialog_gym.domains.files.drafting import init_domain
@@ -14,17 +16,25 @@ from dialog_gym.goals import Goal
 from dialog_gym.users.agenda import AgendaUser
 from dialog_gym.users.base import User
 from dialog_gym.users.learned import UserModel
+from dialog_gym.users.personas import Crowd, Persona
 
 __all__ = [
     "ENV_IDS",
     "Act",
+    "Actions",
     "AgendaUser",
+    "Crowd",
     "DialogEnv",
     "Domain",
+    "Encoder",
     "Goal",
     "HumanUser",
+    "IntentActions",
     "LearnedUser",
+    "NativeEncoder",
+    "Persona",
     "ReplaceUser",
+    "SlotActions",
     "Transcript",
     "User",
     "UserModel",

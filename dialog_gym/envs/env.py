@@ -1,34 +1,30 @@
 """The Gymnasium environment behind every id."""
 
-import copy
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from os import PathLike
-from typing import Any, TypeVar
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
 
 from dialog_gym.acts import Verdict
-from dialog_gym.dialogs.actions import IntentActions, SlotActions
+from dialog_gym.dialogs.actions import Actions
 from dialog_gym.dialogs.dialog import Dialog
-from dialog_gym.dialogs.observations import DDQEncoder, NativeEncoder, TCBotEncoder
+from dialog_gym.dialogs.observations import Encoder
 from dialog_gym.dialogs.task import Task
 from dialog_gym.dialogs.transcript import Transcript
 from dialog_gym.domains import find_domain
 from dialog_gym.domains.domain import Domain
+from dialog_gym.envs.components import make_actions, make_encoder, make_user
 from dialog_gym.envs.rendering import draw_text
 from dialog_gym.goals import Goal, split_goals
-from dialog_gym.users.agenda import AgendaUser
 from dialog_gym.users.base import User
 from dialog_gym.users.noisy import NoisyUser
 from dialog_gym.users.textual import TextUser
 
-T = TypeVar("T")
-
 MAX_TURNS_LIMIT = 10_000
-ENCODERS = {"native": NativeEncoder, "ddq": DDQEncoder, "tcbot": TCBotEncoder}
 
 
 class DialogEnv(gym.Env[np.ndarray, int]):
@@ -54,10 +50,17 @@ class DialogEnv(gym.Env[np.ndarray, int]):
     ## Reset options
     ``goal``: an index into the env's goals, or a ``Goal``. ``user``: a user for this dialog.
 
+    ## Components of your own
+    Besides a name, ``actions``, ``observation`` and ``user`` each take an object, a class, or the
+    import path of either, such as ``"my_module:MyUser"``.
+
     :param domain: A built-in domain's name, a domain file or a ``Domain``
-    :param actions: ``"intents"`` for the 11 intents, ``"slots"`` for (intent, slot) pairs
-    :param observation: ``"native"``, ``"ddq"`` or ``"tcbot"``
-    :param user: ``"single-act"``, ``"multi-act"`` or a ``User``, which is copied
+    :param actions: ``"intents"`` for the 11 intents, ``"slots"`` for (intent, slot) pairs, or an
+        ``Actions``. A class is called as ``cls(domain)``.
+    :param observation: ``"native"``, ``"ddq"``, ``"tcbot"`` or an ``Encoder``. A class is called
+        as ``cls(domain, max_turns)``.
+    :param user: ``"single-act"``, ``"multi-act"``, ``"chatty"``, ``"fickle"``, ``"distracted"``,
+        ``"hurried"``, ``"people"`` or a ``User``, which is copied. A class is called as ``cls()``.
     :param max_turns: L, which counts both sides' utterances
     :param goals: ``"all"``, ``"train"``, ``"test"`` or a list of goals
     :param data_dir: A TC-Bot or DDQ data folder, for the two ids that use their data
@@ -74,9 +77,9 @@ class DialogEnv(gym.Env[np.ndarray, int]):
         self,
         domain: str | PathLike[str] | Domain | None = None,
         *,
-        actions: str = "intents",
-        observation: str = "native",
-        user: str | User = "single-act",
+        actions: str | Actions | type[Actions] = "intents",
+        observation: str | Encoder | type[Encoder] = "native",
+        user: str | User | type[User] = "single-act",
         max_turns: int = 40,
         goals: str | Sequence[Goal] = "all",
         data_dir: str | PathLike[str] | None = None,
@@ -90,26 +93,24 @@ class DialogEnv(gym.Env[np.ndarray, int]):
             raise ValueError(
                 f"max_turns must be a whole number from 2 to {MAX_TURNS_LIMIT}, not {max_turns!r}"
             )
-        _choose("render_mode", render_mode, dict.fromkeys([None, *self.metadata["render_modes"]]))
+        _check_choice("render_mode", render_mode, [None, *self.metadata["render_modes"]])
+        _check_choice("text", text, [False, True])
         self.render_mode = render_mode
 
-        if isinstance(user, str):
-            user = AgendaUser(_choose("user", user, {"single-act": False, "multi-act": True}))
-        else:
-            # Vectorised envs are given the same arguments, and a user holds one dialog at a time.
-            user = copy.deepcopy(user)
-        if _choose("text", text, {False: False, True: True}):
+        user = make_user(user)
+        if text:
             user = TextUser(user)
         noisy_user = NoisyUser(user, slot_error_rate, slot_error_mode, intent_error_rate)
         is_noisy = bool(slot_error_rate or intent_error_rate)
         self.user: User = noisy_user if is_noisy else user
 
         domain = find_domain(domain, data_dir)
-        slot_actions = SlotActions(domain, reads_back=is_noisy or text or observation == "native")
+        # The original simulators' ids keep their empty confirm_question while nothing is misheard.
+        reads_back = is_noisy or text or observation not in ("ddq", "tcbot")
         self.task = Task(
             domain,
-            _choose("actions", actions, {"intents": IntentActions(), "slots": slot_actions}),
-            _choose("observation", observation, ENCODERS)(domain, int(max_turns)),
+            make_actions(actions, domain, reads_back),
+            make_encoder(observation, domain, int(max_turns)),
             _select_goals(domain, goals),
             int(max_turns),
         )
@@ -184,10 +185,9 @@ class DialogEnv(gym.Env[np.ndarray, int]):
         return self.task.goals[_index("goal, if not a Goal,", choice, len(self.task.goals))]
 
 
-def _choose(argument: str, choice: Any, options: Mapping[Any, T]) -> T:
-    if choice not in list(options):
-        raise ValueError(f"{argument} must be one of {list(options)}, not {choice!r}")
-    return options[choice]
+def _check_choice(argument: str, choice: Any, options: list[Any]) -> None:
+    if choice not in options:
+        raise ValueError(f"{argument} must be one of {options}, not {choice!r}")
 
 
 def _index(what: str, value: Any, count: int) -> int:

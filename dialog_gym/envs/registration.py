@@ -1,10 +1,18 @@
 """The registered ids. A change in behaviour gets a new version number."""
 
+from typing import Any
+
 import gymnasium as gym
 
-ENV_IDS: dict[str, dict[str, str]] = {
+ENV_IDS: dict[str, dict[str, Any]] = {
     "MovieBooking-v0": {"domain": "movie"},
     "MovieBookingSlots-v0": {"domain": "movie", "actions": "slots"},
+    "MovieBookingPeople-v0": {
+        "domain": "movie",
+        "actions": "slots",
+        "user": "people",
+        "slot_error_rate": 0.1,
+    },
     "MovieBookingDDQ-v0": {"domain": "ddq", "actions": "slots", "observation": "ddq"},
     "MovieBookingTCBot-v0": {
         "domain": "tcbot",

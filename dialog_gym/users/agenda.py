@@ -8,52 +8,101 @@ from dialog_gym.acts import BOOKING, DONTCARE, NOMATCH, TICKET, Act, Reply, Verd
 from dialog_gym.common.randomness import pick
 from dialog_gym.dialogs.dialog import Dialog
 from dialog_gym.dialogs.tracker import matching_rows
+from dialog_gym.goals import Goal
 
 
 class AgendaUser:
-    """A user who works through an agenda of the goal's slots.
+    """A rule-based user who works through an agenda of the goal's slots.
 
-    Dicts stand in for sets, so that picks never depend on the hash seed.
+    ``open`` creates the attributes below afresh for each dialog. ``agenda`` and
+    ``open_requests`` are dicts used as ordered sets, so that a seed gives the same dialog in
+    every process.
 
-    :param multi_act: TC-Bot's user, who keeps repeating requests and may say several things
-        at once. Otherwise DDQ's, who says one thing a turn.
-    :ivar agenda: The slots not yet dealt with
-    :ivar open_requests: The requests that the user keeps voicing
-    :ivar heard: The last value that either side gave for each slot
+    :param multi_act: ``True`` gives TC-Bot's user, who keeps repeating its requests and may say
+        several things at once. ``False`` gives DDQ's user, who says one thing a turn.
+    :ivar dialog: The dialog in progress
+    :ivar rng: The generator from which every random choice is drawn
+    :ivar agenda: The slots that are not yet dealt with: constraints that the user has not stated,
+        and requests that the agent has not answered. ``ticket`` counts as a request.
+    :ivar open_requests: The requests that the user has voiced and repeats in each act
+    :ivar intent: The intent of the user's latest act
+    :ivar informs: The values in the user's latest act
+    :ivar heard: The last value that either side gave for each slot before that act
+    :ivar accepted: Whether the latest booking held every constraint
     """
 
     def __init__(self, multi_act: bool = False) -> None:
         self.multi_act = multi_act
 
     def pick(self, options: Sequence[str]) -> str:
-        """Every random choice goes through here."""
+        """Choose one of the slots or values, uniformly. A subclass may steer the choice."""
         return pick(options, self.rng)
 
     def open(self, dialog: Dialog, rng: np.random.Generator) -> Act:
-        self.domain = dialog.task.domain
-        goal, lead = dialog.goal, self.domain.lead
-        self.rng = rng
-        self.goal = goal
+        """Begin with one constraint, the domain's lead slot if the goal has it, and a request."""
+        self.dialog, self.domain, self.rng = dialog, dialog.task.domain, rng
+        self.goal = goal = dialog.goal
         self.requests = (*goal.requests, TICKET)
         self.agenda = dict.fromkeys((*goal.constraints, *self.requests))
         self.open_requests: dict[str, None] = {}
         self.informs: dict[str, str] = {}
         self.heard: dict[str, str] = {}
         self.accepted = False
-        self._tell_constraint(self.pick(list(goal.constraints)))
-        if lead in goal.constraints:
-            self._tell_constraint(lead)
+        self._tell_opening_values()
         self._ask(self.pick(goal.requests) if goal.requests else TICKET)
         return Act(self.intent, self.informs, tuple(self.open_requests))
 
     def reply(self, act: Act) -> Reply:
+        """Answer the agent's act. ``thanks`` and ``closing`` get a verdict instead."""
         self.heard.update(self.informs)
         self.informs = {}
-        intent = act.intent
-        if intent == "thanks":
+        if act.intent == "thanks":
             return Verdict.SUCCESS if self.is_satisfied() else Verdict.FAILURE
-        if intent == "closing":
+        if act.intent == "closing":
             return Verdict.FAILURE
+        self._react(act)
+        if self.intent == "thanks" and not self.multi_act:
+            self.open_requests.clear()
+            self.informs = {}
+        return Act(self.intent, self.informs, tuple(self.open_requests))
+
+    def change_goal(self, goal: Goal) -> None:
+        """Want something else from now on, and be judged by that.
+
+        New and changed constraints go on the agenda. So do the requests, because their answers
+        may no longer hold. The agent learns of the change only when the user brings them up.
+        """
+        self.dialog.change_goal(goal)
+        old, self.goal = self.goal, goal
+        self.requests = (*goal.requests, TICKET)
+        unsaid = [
+            slot
+            for slot, value in goal.constraints.items()
+            if slot in self.agenda or old.constraints.get(slot) != value
+        ]
+        self.agenda = dict.fromkeys((*unsaid, *self.requests))
+        self.open_requests = {slot: None for slot in self.open_requests if slot in self.requests}
+        self.accepted = False
+
+    def is_satisfied(self) -> bool:
+        """Return whether the dialog would be a success if it ended now."""
+        return (
+            self.accepted
+            and all(slot == TICKET for slot in (*self.open_requests, *self.agenda))
+            and NOMATCH not in self.heard.values()
+            and all(self.heard.get(slot, v) == v for slot, v in self.goal.constraints.items())
+            # Without this, a ticket found for a misheard value could pass an impossible goal.
+            and bool(matching_rows(self.domain, self.goal.constraints))
+        )
+
+    def _tell_opening_values(self) -> None:
+        self._tell_constraint(self.pick(list(self.goal.constraints)))
+        if self.domain.lead in self.goal.constraints:
+            self._tell_constraint(self.domain.lead)
+
+    def _react(self, act: Act) -> None:
+        """Set the intent, informs and open requests with which the user answers an act."""
+        intent = act.intent
         if intent == "request" and act.requests:
             self._on_request(act.requests[0])
         elif intent == "inform" and BOOKING in act.informs:
@@ -66,21 +115,6 @@ class AgendaUser:
             self._on_read_back(*next(iter(act.informs.items())))
         elif intent == "multiple_choice" and act.options:
             self._on_choice(act.requests[0], act.options)
-        if self.intent == "thanks" and not self.multi_act:
-            self.open_requests.clear()
-            self.informs = {}
-        return Act(self.intent, self.informs, tuple(self.open_requests))
-
-    def is_satisfied(self) -> bool:
-        """Whether the dialog would be a success if it ended now."""
-        return (
-            self.accepted
-            and all(slot == TICKET for slot in (*self.open_requests, *self.agenda))
-            and NOMATCH not in self.heard.values()
-            and all(self.heard.get(slot, v) == v for slot, v in self.goal.constraints.items())
-            # Implied by the rest, unless a ticket was found for a misheard value.
-            and bool(matching_rows(self.domain, self.goal.constraints))
-        )
 
     def _on_request(self, slot: str) -> None:
         if slot in self.goal.constraints:

@@ -1,20 +1,19 @@
 """A noisy channel between a user and the tracker."""
 
 from collections.abc import Sequence
-from numbers import Real
 
 import numpy as np
 
 from dialog_gym.acts import INTENTS, Act, Reply, Verdict
 from dialog_gym.common.randomness import pick
 from dialog_gym.dialogs.dialog import Dialog
-from dialog_gym.users.base import User
+from dialog_gym.users.base import User, check_chances
 
 ERROR_KINDS = ("value", "slot", "drop")
 
 
 def pick_other(options: Sequence[str], current: str, rng: np.random.Generator) -> str:
-    """A uniform choice among distinct options other than ``current``, if there is one."""
+    """Return a uniform choice among the options other than ``current``, if there is another."""
     if not options:
         return current
     position = int(rng.random() * len(options))
@@ -39,10 +38,7 @@ class NoisyUser:
         slot_error_mode: str = "value",
         intent_error_rate: float = 0.0,
     ) -> None:
-        rates = {"slot_error_rate": slot_error_rate, "intent_error_rate": intent_error_rate}
-        for name, rate in rates.items():
-            if not isinstance(rate, Real) or not 0 <= float(rate) <= 1:
-                raise ValueError(f"{name} must be a number from 0 to 1, not {rate!r}")
+        check_chances(slot_error_rate=slot_error_rate, intent_error_rate=intent_error_rate)
         if slot_error_mode not in (modes := (*ERROR_KINDS, "mixed")):
             raise ValueError(f"slot_error_mode must be one of {modes}, not {slot_error_mode!r}")
         self.user = user

@@ -99,6 +99,7 @@ def test_dialogs_do_not_depend_on_the_hash_seed(shared, pytestconfig):
     [
         ("MovieBooking-v0", 11, 266),
         ("MovieBookingSlots-v0", 29, 266),
+        ("MovieBookingPeople-v0", 29, 266),
         ("MovieBookingDDQ-v0", 29, 273),
         ("MovieBookingTCBot-v0", 43, 272),
     ],

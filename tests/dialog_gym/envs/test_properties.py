@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from dialog_gym import DialogEnv, Domain, Goal
 from dialog_gym.acts import AVAILABLE, BOOKING, TICKET
 from dialog_gym.scripted import Script
+from dialog_gym.users.personas import NAMED_USERS
 
 # So few that rows collide, and with two spellings of one value.
 VALUES = st.sampled_from(["x", "X", "y", "z"])
@@ -56,7 +57,7 @@ ENVS = st.builds(
     domains(),
     actions=st.sampled_from(["intents", "slots"]),
     observation=st.sampled_from(["native", "ddq", "tcbot"]),
-    user=st.sampled_from(["single-act", "multi-act"]),
+    user=st.sampled_from(list(NAMED_USERS)),
     max_turns=st.sampled_from([40, 40, 2, 4, 7, 400]),
     slot_error_rate=RATES,
     slot_error_mode=st.sampled_from(["value", "slot", "drop", "mixed"]),

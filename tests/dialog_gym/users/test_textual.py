@@ -19,7 +19,7 @@ def play(env, dialogs):
 
 @pytest.mark.parametrize("user", ["single-act", "multi-act"])
 def test_the_simulated_users_acts_survive_the_trip(make_env, user):
-    env = make_env(text=True, user=user).unwrapped
+    env = make_env(text=True, user=user, slot_error_rate=0).unwrapped
     survived = [heard == env.user.said for heard in play(env, 60)]
     assert len(survived) > 300
     assert np.mean(survived) >= 0.98
