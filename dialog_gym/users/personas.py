@@ -208,7 +208,7 @@ class Crowd:
 CHATTY = Persona(opens_fully=0.55, volunteers=0.38)
 FICKLE = Persona(changes_mind=0.88)
 DISTRACTED = Persona(ignores_questions=0.3)
-HURRIED = Persona(patience=10, irritability=0.25)
+HURRIED = Persona(patience=7, irritability=0.25)
 # Everybody in the crowd talks as the corpus's people do, and nobody is endlessly patient.
 _ORDINARY = replace(CHATTY, patience=16, irritability=0.03)
 PEOPLE = Crowd(
