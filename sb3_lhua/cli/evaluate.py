@@ -13,8 +13,8 @@ from sb3_lhua.cli import options
 from sb3_lhua.cli.models import load_with_env
 
 if TYPE_CHECKING:
+    from dialog_gym.evaluation import Evaluation, Outcome
     from sb3_lhua.algorithms import DialogDQN
-    from sb3_lhua.experiments.evaluation import Evaluation, Outcome
 
 TEST_DIALOGS = 1024
 

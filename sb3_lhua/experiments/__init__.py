@@ -1,8 +1,9 @@
 """Measuring policies, and comparing algorithms over seeds and settings."""
 
+from dialog_gym.evaluation import Evaluation, Evaluator, rule_agent
 from sb3_lhua.experiments.comparison import compare
 from sb3_lhua.experiments.config import Comparison, Entry
-from sb3_lhua.experiments.evaluation import Evaluation, Evaluator, greedy, rule_agent
+from sb3_lhua.experiments.evaluation import greedy
 from sb3_lhua.experiments.results import Results
 
 __all__ = [

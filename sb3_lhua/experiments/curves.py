@@ -6,7 +6,7 @@ from typing import Any
 
 import gymnasium as gym
 
-from sb3_lhua.experiments.evaluation import Evaluator, Policy
+from dialog_gym.evaluation import BatchPolicy, Evaluator
 
 # One evaluation of a run: a row of the CSV.
 Point = dict[str, Any]
@@ -41,7 +41,7 @@ class Curve:
 
     def record(
         self,
-        policy: Policy,
+        policy: BatchPolicy,
         real_dialogs: int,
         real_turns: int,
         epoch: int | None = None,

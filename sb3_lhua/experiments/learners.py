@@ -11,12 +11,12 @@ from typing import Any, NamedTuple, Protocol
 import gymnasium as gym
 from stable_baselines3.common.base_class import BaseAlgorithm
 
+from dialog_gym.common.isolation import global_generators_kept
 from dialog_gym.common.spelling import unknown_name
+from dialog_gym.evaluation import rule_agent
 from sb3_lhua.algorithms import ALGORITHMS, DialogDQN
 from sb3_lhua.experiments.curves import Curve
 from sb3_lhua.experiments.envs import digest, task_of
-from sb3_lhua.experiments.evaluation import rule_agent
-from sb3_lhua.experiments.isolation import global_generators_kept
 from sb3_lhua.experiments.recorders import DialogRecorder, EpochRecorder
 from sb3_lhua.settings import PAPER
 

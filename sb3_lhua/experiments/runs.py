@@ -10,9 +10,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from dialog_gym.common.isolation import global_generators_kept
 from sb3_lhua.experiments.curves import Curve, Point
 from sb3_lhua.experiments.envs import PackedEnv, digest, plain
-from sb3_lhua.experiments.isolation import global_generators_kept
 
 if TYPE_CHECKING:
     from sb3_lhua.experiments.learners import Resolved

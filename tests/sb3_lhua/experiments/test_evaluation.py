@@ -1,91 +1,36 @@
-import random
-from collections import Counter
-
 import gymnasium as gym
-import numpy as np
-import pytest
 import torch
+from sb3_contrib import RecurrentPPO
 
-from dialog_gym import Domain, Goal
-from sb3_lhua.experiments import Evaluator, rule_agent
+from sb3_lhua.experiments import Evaluator, greedy
 from sb3_lhua.experiments.curves import Curve
-from sb3_lhua.experiments.evaluation import BATCH
 
 
-def scripted(*names):
-    """A policy that takes these actions in turn, and then repeats the last."""
-
-    def act(observations, envs):
-        turn = min(len(envs[0].dialog.transcript.turns), len(names) - 1)
-        return [envs[0].action_names.index(names[turn])] * len(envs)
-
-    return act
-
-
-def tiny_env(goal):
-    rows = [{"city": "Oslo", "day": "Monday", "price": "9"}, {"city": "Bern", "day": "Friday"}]
-    domain = Domain(rows=rows, ask=["city", "day"], answer=["price"], goals=[goal])
-    return gym.make("DialogDomain-v0", domain=domain, actions="slots")
-
-
-BOOK = "inform(taskcomplete)"
-
-
-@pytest.mark.parametrize(
-    ("goal", "actions", "cause", "total_reward"),
-    [
-        (Goal({"city": "Oslo"}, ["price"]), ["inform(price)", BOOK, "thanks"], None, 78),
-        (Goal({"city": "Oslo"}), ["deny"], "out of turns", -60),
-        (Goal({"city": "Oslo"}), ["thanks"], "never booked", -40),
-        (Goal({"city": "Oslo", "day": "Monday"}), [BOOK, "thanks"], "a constraint missed", -41),
-        (Goal({"city": "Bern"}, ["price"]), ["inform(price)", BOOK, "thanks"], "no match", -42),
-        (Goal({"city": "Oslo"}, ["price"]), [BOOK, "thanks"], "a request unanswered", -41),
-    ],
-)
-def test_each_failure_gets_its_cause(goal, actions, cause, total_reward):
-    result = Evaluator(tiny_env(goal)).evaluate(scripted(*actions), 3)
-    assert result.failures == ({cause: 3} if cause else {})
-    assert result.success == (cause is None)
-    assert result.mean_return == total_reward
-    assert result.mean_turns == (21 if cause == "out of turns" else len(actions))
-
-
-def test_the_rule_agent_scores_as_in_the_original_simulator(shared):
-    result = Evaluator(gym.make("MovieBookingDDQ-v0")).evaluate(rule_agent, 1024)
-    assert result.success == pytest.approx(0.407, abs=0.03)
-    assert result.mean_turns == 8
-
-
-def test_goals_come_up_equally_often_across_batches():
-    env = gym.make("MovieBooking-v0", goals="test")
-    goals = env.unwrapped.task.goals
-    rounds = BATCH // len(goals) + 2
-    played = Evaluator(env).play(rule_agent, rounds * len(goals))
-    assert Counter(outcome.transcript.goal for outcome in played) == Counter(goals * rounds)
-
-
-def test_the_seed_alone_decides_the_dialogs():
-    evaluator = Evaluator(gym.make("MovieBooking-v0", slot_error_rate=0.3))
-    first, other, again = (list(evaluator.play(rule_agent, 10, seed)) for seed in (0, 1, 0))
-    assert first == again != other
-
-
-def test_evaluation_disturbs_no_generator_and_not_the_env():
-    def draws():
-        return random.random(), np.random.rand(), torch.rand(1).item()  # noqa: NPY002
-
-    def drawing_policy(observations, envs):
-        draws()
-        return rule_agent(observations, envs)
-
+def test_a_recurrent_state_follows_its_own_dialog():
     env = gym.make("MovieBooking-v0")
-    seen = []
-    for evaluates in (False, True):
-        random.seed(0), np.random.seed(0), torch.manual_seed(0), env.reset(seed=0)  # noqa: NPY002
-        if evaluates:
-            Evaluator(env).evaluate(drawing_policy, 4)
-        seen.append((draws(), env.np_random.random(), str(env.unwrapped.dialog.transcript)))
-    assert seen[0] == seen[1]
+    model = RecurrentPPO("MlpLstmPolicy", env, seed=0, policy_kwargs={"lstm_hidden_size": 16})
+    with torch.no_grad():  # Large weights make the untrained actions depend on the state.
+        for weights in model.policy.lstm_actor.parameters():
+            weights *= 8
+
+    def one_at_a_time(remembers):
+        states = {}
+
+        def act(observations, envs):
+            actions = []
+            for observation, env in zip(observations, envs, strict=True):
+                state = states[env] if remembers and env.dialog.transcript.turns else None
+                action, states[env] = model.predict(observation, state, deterministic=True)
+                actions.append(int(action))
+            return actions
+
+        return act
+
+    evaluator, policy = Evaluator(env), greedy(model)
+    first, again = (list(evaluator.play(policy, 12)) for _ in range(2))
+    assert len({len(outcome.transcript.turns) for outcome in first}) > 1
+    assert first == again == list(evaluator.play(one_at_a_time(remembers=True), 12))
+    assert first != list(evaluator.play(one_at_a_time(remembers=False), 12))
 
 
 def test_a_curve_keeps_evaluation_off_the_training_clock_and_averages_k(monkeypatch):
@@ -94,7 +39,7 @@ def test_a_curve_keeps_evaluation_off_the_training_clock_and_averages_k(monkeypa
 
     def slow_policy(observations, envs):
         clock[0] += 50
-        return scripted("thanks")(observations, envs)
+        return [envs[0].action_names.index("thanks")] * len(envs)
 
     curve = Curve(gym.make("MovieBooking-v0"), {2, 4}, dialogs=2, seed=0)
     for real_dialogs, k in enumerate([None, 4, 1, 2], start=1):
