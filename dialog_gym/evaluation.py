@@ -134,7 +134,7 @@ class Evaluator:
 
     def __init__(self, env: gym.Env) -> None:
         self._task = env.get_wrapper_attr("task")
-        self._original = env
+        self.env = env
         self._envs: list[gym.Env] = []
 
     def evaluate(
@@ -152,7 +152,7 @@ class Evaluator:
         rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(STREAM,)))
         deck = rng.permutation(len(self._task.goals))
         while len(self._envs) < min(dialogs, BATCH):
-            self._envs.append(copy.deepcopy(self._original, {id(self._task): self._task}))
+            self._envs.append(copy.deepcopy(self.env, {id(self._task): self._task}))
         for first in range(0, dialogs, BATCH):
             goals = deck.take(range(first, min(first + BATCH, dialogs)), mode="wrap").tolist()
             seeds = [int(rng.integers(2**63)) for _ in goals]

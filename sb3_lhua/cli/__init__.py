@@ -8,12 +8,14 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+from dialog_gym.common.importing import search_current_folder
 from dialog_gym.dialogs.transcript import printable
 from sb3_lhua.cli import domain
 from sb3_lhua.cli.chat import chat
 from sb3_lhua.cli.compare import compare
 from sb3_lhua.cli.evaluate import evaluate
 from sb3_lhua.cli.plot import plot
+from sb3_lhua.cli.summary import summary
 from sb3_lhua.cli.train import train
 
 
@@ -27,6 +29,8 @@ class PlainOutput(TyperGroup):
         return super().main(*args, **kwargs)
 
     def invoke(self, ctx: Any) -> Any:
+        # As with `python -m`, the user's own modules can be in the current folder.
+        search_current_folder()
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: _tell(f"Warning: {message}")
@@ -52,6 +56,7 @@ app = typer.Typer(
 app.command()(train)
 app.command()(evaluate)
 app.command()(compare)
+app.command()(summary)
 app.command()(plot)
 app.command()(chat)
 app.add_typer(domain.app, name="domain")

@@ -32,6 +32,15 @@ Noise = Annotated[
         rich_help_panel=ENV_PANEL,
     ),
 ]
+UserName = Annotated[
+    str | None,
+    typer.Option(
+        "--user",
+        metavar="NAME",
+        help="The user, such as chatty, people or module:Class.",
+        rich_help_panel=ENV_PANEL,
+    ),
+]
 EnvOptions = Annotated[
     list[str] | None,
     typer.Option(
@@ -40,6 +49,21 @@ EnvOptions = Annotated[
         metavar="KEY=VALUE",
         help="An argument of the environment, such as goals=train or actions=slots.",
         rich_help_panel=ENV_PANEL,
+    ),
+]
+EvalEnvId = Annotated[
+    str | None,
+    typer.Option(
+        "--eval-env",
+        metavar="ID",
+        help="Another environment to test on.",
+        rich_help_panel=ENV_PANEL,
+    ),
+]
+EvalUserName = Annotated[
+    str | None,
+    typer.Option(
+        "--eval-user", metavar="NAME", help="Another user to test with.", rich_help_panel=ENV_PANEL
     ),
 ]
 EvalOptions = Annotated[
@@ -54,7 +78,7 @@ EvalOptions = Annotated[
 
 
 def parse_value(text: str) -> Any:
-    """A number, boolean, list or table as JSON spells it; anything else is text."""
+    """Read a number, a boolean, a list or a table as JSON spells it. Anything else is text."""
     text = text.strip()
     try:
         return WORDS[text.lower()] if text.lower() in WORDS else json.loads(text)
@@ -63,7 +87,7 @@ def parse_value(text: str) -> Any:
 
 
 def parse_list(text: str) -> list[Any]:
-    """Values between commas, with or without brackets round them."""
+    """Read values between commas, with or without brackets round them."""
     for spelling in (text, f"[{text}]"):
         if isinstance(values := parse_value(spelling), list):
             return values
@@ -85,14 +109,16 @@ def parse_pairs(pairs: Iterable[str] | None) -> dict[str, Any]:
 
 
 def env_kwargs(
-    domain: Path | None, noise: float | None, options: Iterable[str] | None
+    domain: Path | None, noise: float | None, options: Iterable[str] | None, user: str | None = None
 ) -> dict[str, Any]:
-    """The arguments of ``gym.make`` that the environment's flags stand for."""
+    """Return the arguments of ``gym.make`` that the environment's flags stand for."""
     kwargs = parse_pairs(options)
     if domain is not None:
         kwargs["domain"] = str(domain)
     if noise is not None:
         kwargs["slot_error_rate"] = noise
+    if user is not None:
+        kwargs["user"] = user
     return anchored(kwargs, Path.cwd())
 
 

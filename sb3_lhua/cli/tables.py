@@ -1,5 +1,6 @@
 """Printing tables."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import typer
@@ -12,6 +13,19 @@ from dialog_gym.dialogs.transcript import printable
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+def print_summary(summary: "pd.DataFrame", remarks: Mapping[str, str]) -> None:
+    """Print a comparison's summary, and what some of its curves have to add."""
+    from sb3_lhua.experiments.tables import LEGEND, for_people
+
+    for title, table in for_people(summary):
+        if title:
+            typer.secho(f"\n{printable(title)}", bold=True)
+        print_table(table)
+    typer.echo(f"\n{LEGEND}.")
+    for name, remark in remarks.items():
+        typer.echo(printable(f"{name} is {remark}"))
 
 
 def print_table(table: "pd.DataFrame") -> None:

@@ -1,8 +1,8 @@
 """Measuring policies, and comparing algorithms over seeds and settings."""
 
-from dialog_gym.evaluation import Evaluation, Evaluator, rule_agent
+from dialog_gym.evaluation import Evaluation, Evaluator, batched, rule_agent
 from sb3_lhua.experiments.comparison import compare
-from sb3_lhua.experiments.config import Comparison, Entry
+from sb3_lhua.experiments.config import Comparison, Entry, NamedTask
 from sb3_lhua.experiments.evaluation import greedy
 from sb3_lhua.experiments.results import Results
 
@@ -11,7 +11,9 @@ __all__ = [
     "Entry",
     "Evaluation",
     "Evaluator",
+    "NamedTask",
     "Results",
+    "batched",
     "compare",
     "greedy",
     "rule_agent",

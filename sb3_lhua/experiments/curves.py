@@ -1,14 +1,17 @@
-"""Recording a learning curve while a learner trains."""
+"""Recording a learning curve while an algorithm trains."""
 
 import time
 from collections.abc import Container
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 
 from dialog_gym.evaluation import BatchPolicy, Evaluator
 
-# One evaluation of a run: a row of the CSV.
+if TYPE_CHECKING:
+    from sb3_lhua.experiments.tensorboard import TensorBoardLog
+
+#: One evaluation of a run, which is one row of the CSV file.
 Point = dict[str, Any]
 
 
@@ -20,6 +23,7 @@ class Curve:
 
     :param at: The numbers of real dialogs to evaluate at
     :param dialogs: The test dialogs at each point
+    :ivar log: Where each point also goes, if the run is logged for TensorBoard
     """
 
     def __init__(self, env: gym.Env, at: Container[int], dialogs: int, seed: int) -> None:
@@ -28,6 +32,7 @@ class Curve:
         self.seed = seed
         self.points: list[Point] = []
         self.evaluator = Evaluator(env)
+        self.log: TensorBoardLog | None = None
         self._recent_ks: list[int] = []
         self._eval_seconds = 0.0
         self._started = time.process_time()
@@ -44,11 +49,13 @@ class Curve:
         policy: BatchPolicy,
         real_dialogs: int,
         real_turns: int,
+        failed_dialogs: int | None = 0,
         epoch: int | None = None,
         k: int | None = None,
     ) -> None:
-        """Call this after every real dialog and its training.
+        """Evaluate the policy if a point lies here. Call it after each real dialog's training.
 
+        :param failed_dialogs: How many of the real dialogs have failed, if that is known
         :param epoch: Real dialogs since the warm start; negative during it
         :param k: This epoch's k
         """
@@ -67,12 +74,16 @@ class Curve:
                 "real_dialogs": real_dialogs,
                 "epoch": real_dialogs if epoch is None else epoch,
                 "real_turns": real_turns,
+                "failed_dialogs": failed_dialogs,
                 "success": result.success,
                 "mean_return": result.mean_return,
                 "mean_turns": result.mean_turns,
+                "useless_share": result.useless_share,
                 "k": k,
                 "mean_k": sum(ks) / len(ks) if ks else None,
                 "cpu_seconds": round(cpu_seconds, 4),
                 "eval_seconds": round(self._eval_seconds, 4),
             }
         )
+        if self.log:
+            self.log.add(self.points[-1])

@@ -1,78 +1,101 @@
-"""Making environments from names, and packing them up for another machine."""
+"""The environments of a run: naming them, checking them, and packing them for another process."""
 
-import hashlib
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from os import PathLike, fspath
 from typing import Any, Self
 
 import gymnasium as gym
-import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
-from dialog_gym import Domain, Goal
-from dialog_gym.dialogs.task import Task
+from dialog_gym import ENV_IDS
+from dialog_gym.dialogs.task import Task, check_same_signature
+from sb3_lhua.experiments.identity import plain
+from sb3_lhua.experiments.sources import modules_named_in
 from sb3_lhua.saving.env_spec import default_id, make_env
-from sb3_lhua.saving.locating import anchored
 
-__all__ = ["anchored", "default_id", "make_env"]
+__all__ = ["PackedEnv", "check_same_task", "default_id", "in_words", "make_env", "task_of"]
 
 
 def task_of(env: gym.Env) -> Task:
     return env.get_wrapper_attr("task")
 
 
+def env_for_testing(
+    env_id: str, kwargs: Mapping[str, Any], eval_id: str | None, eval_kwargs: Mapping[str, Any]
+) -> tuple[str, dict[str, Any]]:
+    """Return the id and the arguments to evaluate with.
+
+    The arguments of training carry over, unless evaluation names an id of its own.
+    """
+    return (eval_id, dict(eval_kwargs)) if eval_id else (env_id, {**kwargs, **eval_kwargs})
+
+
 def check_same_task(env: gym.Env, eval_env: gym.Env) -> None:
     """Refuse an evaluation env on which the trained policy would mean something else."""
-    trained, tested = task_of(env).signature(), task_of(eval_env).signature()
-    if differing := [part for part in trained if trained[part] != tested[part]]:
-        raise ValueError(f"Evaluation's env differs from training's in {' and '.join(differing)}")
+    check_same_signature(
+        {"training": task_of(env).signature(), "evaluation": task_of(eval_env).signature()}
+    )
+
+
+def in_words(env_id: str, kwargs: Mapping[str, Any]) -> str:
+    """Name an environment by its id and by the arguments that differ from the id's own."""
+    usual = {"render_mode": None, **ENV_IDS.get(env_id, {})}
+    changes = ", ".join(
+        f"{name}={value}" for name, value in sorted(kwargs.items()) if usual.get(name, ...) != value
+    )
+    return f"{env_id} with {changes}" if changes else env_id
 
 
 @dataclass(frozen=True)
 class PackedEnv:
-    """An environment's id and arguments, with its domain loaded, so that it needs no file."""
+    """An environment's id and arguments, with its domain loaded, so that it needs no file.
+
+    :param name: The id and the arguments as the user gave them, in words
+    :param registration: How the id is registered, if it is one of the user's own
+    """
 
     id: str
     kwargs: dict[str, Any]
+    name: str
+    registration: EnvSpec | None = None
 
     @classmethod
     def pack(cls, env_id: str, kwargs: Mapping[str, Any]) -> Self:
         env = make_env(env_id, kwargs)
-        packed = {name: value for name, value in kwargs.items() if name != "data_dir"}
+        packed = dict(kwargs)
         if env.spec is not None and "domain" in env.spec.kwargs:
             packed["domain"] = task_of(env).domain
-        return cls(env_id, packed)
+            if env.spec.kwargs.get("data_dir"):
+                packed["data_dir"] = None
+        bare_id = env_id.rpartition(":")[2]
+        registration = None if bare_id in ENV_IDS else gym.registry.get(bare_id)
+        return cls(env_id, packed, in_words(env_id, plain(kwargs)), registration)
 
     def make(self) -> gym.Env:
+        # A worker hasn't run the script that registered an id, unless the id names its module.
+        if self.registration and ":" not in self.id:
+            gym.registry[self.id] = self.registration
         return make_env(self.id, self.kwargs)
 
     @cached_property
     def description(self) -> dict[str, Any]:
         """Plain data, in which the domain is known by its content and not by its path."""
-        return {"id": self.id, "kwargs": plain(self.kwargs)}
+        kwargs = {name: value for name, value in self._arguments.items() if name != "data_dir"}
+        return plain({"id": self.id, "kwargs": kwargs, **self._made_by})
 
+    @property
+    def modules(self) -> set[str]:
+        """The modules that the id, the arguments and the registration name."""
+        return set(modules_named_in([self.id, self._arguments, self._made_by]))
 
-def digest(data: Any) -> str:
-    return hashlib.sha256(json.dumps(plain(data), sort_keys=True).encode()).hexdigest()[:16]
+    @property
+    def _arguments(self) -> dict[str, Any]:
+        return (self.registration.kwargs if self.registration else {}) | self.kwargs
 
-
-def plain(data: Any) -> Any:
-    """``data`` as it would come back from a JSON file."""
-    return json.loads(json.dumps(data, default=_stand_in))
-
-
-def _stand_in(value: Any) -> Any:
-    if isinstance(value, Domain):
-        parts = ("slots", "ask", "answer", "basic", "lead", "details", "values", "goals", "phrases")
-        return "sha256:" + digest([value.database.rows, *(getattr(value, p) for p in parts)])
-    if isinstance(value, Goal):
-        return [list(value.constraints.items()), value.requests]
-    if isinstance(value, PathLike):
-        return fspath(value)
-    if isinstance(value, np.generic):
-        return value.item()
-    if isinstance(value, type):
-        return f"{value.__module__}.{value.__qualname__}"
-    raise ValueError(f"A run's settings must be plain data that can be recorded, not {value!r}")
+    @property
+    def _made_by(self) -> dict[str, Any]:
+        if (spec := self.registration) is None:
+            return {}
+        wrappers = [[wrapper.entry_point, wrapper.kwargs] for wrapper in spec.additional_wrappers]
+        return {"made_by": [spec.entry_point, spec.max_episode_steps, *wrappers]}

@@ -1,64 +1,120 @@
 """Attempting many runs, on this machine's cores or on a Dask cluster."""
 
-from collections.abc import Iterator, Sequence
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Generator, Sequence
+from concurrent.futures import as_completed
 from concurrent.futures.process import BrokenProcessPool
+from typing import Any
 
-from joblib import Parallel, delayed
+from joblib.externals.loky import ProcessPoolExecutor
+from tqdm.auto import tqdm
 
 from sb3_lhua.experiments.runs import Attempt, Run
 
 CONNECT_SECONDS = 10
+#: How long a comparison waits, by default, while its Dask scheduler has no worker.
+WAIT_SECONDS = 20.0
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS")}
 
-# A run's key with its attempt, in the order of finishing.
-Attempts = Iterator[tuple[str, Attempt]]
+#: Each run's key with its attempt, in the order of finishing. Closing it stops the other runs.
+Attempts = Generator[tuple[str, Attempt], None, None]
 
 
 def attempt_locally(runs: Sequence[Run], workers: int) -> Attempts:
-    """One worker is this process. With more, even a run that kills its process loses no other."""
+    """Attempt runs in new processes, or in this one if ``workers`` is 1.
+
+    With new processes, even a run that kills its process loses no other run.
+    """
     if workers == 1:
-        yield from map(_attempt, runs)
+        yield from ((run.key, run.attempt()) for run in runs)
         return
     waiting = {run.key: run for run in runs}
     while waiting:
         try:
-            for key, attempt in _in_processes(list(waiting.values()), workers):
-                del waiting[key]
-                yield key, attempt
+            yield from _in_processes(waiting, workers)
         except BrokenProcessPool:
-            # A death takes down the whole pool. Those that were running go alone, to find whose.
+            # One death breaks the whole pool. To find the run that caused it, each run that may
+            # have been under way is tried again by itself.
             for key in list(waiting)[:workers]:
                 try:
-                    yield from _in_processes([waiting.pop(key)], workers)
+                    yield from _in_processes({key: waiting.pop(key)}, 1)
                 except BrokenProcessPool as error:
-                    yield key, _died(error)
+                    yield key, _worker_lost(error)
 
 
-def attempt_on_cluster(runs: Sequence[Run], scheduler: str) -> Attempts:
+def attempt_on_cluster(runs: Sequence[Run], scheduler: str, wait: float = WAIT_SECONDS) -> Attempts:
+    """Attempt runs on a Dask cluster.
+
+    :param wait: The seconds after which to give up, whenever the cluster has no worker
+    """
     try:
-        from distributed import Client, as_completed
+        import distributed
     except ImportError as error:
         raise ValueError("A scheduler needs Dask: pip install 'sb3-lhua[cluster]'") from error
 
-    with Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False) as client:
-        # A bound method, unlike an argument, is not searched by Dask for futures.
+    with distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False) as client:
+        # Dask searches a task's arguments for futures, and leaves a bound method alone.
         keys = {client.submit(run.attempt, pure=False): run.key for run in runs}
-        for future in as_completed(keys, loop=client.loop):
-            try:
-                attempt = future.result()
-            except Exception as error:
-                attempt = _died(error)
+        futures = distributed.as_completed(keys, loop=client.loop)
+        while not futures.is_empty():
+            if not futures.has_ready():
+                _wait_for_a_worker(client, scheduler, wait)
+                time.sleep(0.2)
+            for future in futures.next_batch(block=False):
+                try:
+                    attempt = future.result()
+                except Exception as error:
+                    attempt = _worker_lost(error)
+                yield keys[future], attempt
+
+
+def _wait_for_a_worker(client: Any, scheduler: str, seconds: float) -> None:
+    if client.nthreads():
+        return
+    tqdm.write(f"{scheduler} has no worker. Waiting up to {seconds:g} seconds for one.", sys.stderr)
+    try:
+        client.wait_for_workers(1, timeout=seconds)
+    except TimeoutError:
+        raise TimeoutError(
+            f"No worker has joined {scheduler}. Start one with `dask worker {scheduler}`, or "
+            "give --wait more seconds. The finished runs are kept."
+        ) from None
+
+
+def _in_processes(waiting: dict[str, Run], workers: int) -> Attempts:
+    """Yield the attempts at the waiting runs, and remove each run as it finishes."""
+    # Each pool is new, because a worker left from an earlier one may hold code since edited.
+    pool = ProcessPoolExecutor(
+        min(workers, len(waiting)), initializer=_follow, initargs=[os.getpid()], env=ONE_THREAD
+    )
+    try:
+        keys = {pool.submit(run.attempt): key for key, run in waiting.items()}
+        for future in as_completed(keys):
+            attempt = future.result()
+            del waiting[keys[future]]
             yield keys[future], attempt
+    finally:
+        pool.shutdown(kill_workers=True)
 
 
-def _in_processes(runs: Sequence[Run], workers: int) -> Attempts:
-    parallel = Parallel(workers, backend="loky", batch_size=1, return_as="generator_unordered")
-    return parallel(delayed(_attempt)(run) for run in runs)
+def _follow(parent: int) -> None:
+    """Make a worker leave Ctrl-C to its parent, and end when its parent does, even by a kill."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    # On Windows a process keeps its parent's id for ever, and that id may be a launcher's.
+    if os.name != "nt":
+        threading.Thread(target=watch, daemon=True).start()
 
 
-def _attempt(run: Run) -> tuple[str, Attempt]:
-    return run.key, run.attempt()
-
-
-def _died(error: BaseException) -> Attempt:
+def _worker_lost(error: BaseException) -> Attempt:
     cause = " ".join(str(error).split())
     return Attempt([], {}, f"Its worker was lost. {type(error).__name__}: {cause}")

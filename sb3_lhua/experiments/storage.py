@@ -6,20 +6,22 @@ finished run. Everything else in the folder is derived from those.
 
 import json
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from dialog_gym.common.files import atomic_write
+from dialog_gym.common.files import atomic_write, sole_writer
+from dialog_gym.common.formats import check_format
 from sb3_lhua.experiments.runs import Attempt, Run
+from sb3_lhua.saving.locating import MODEL_FILE as MODEL_FILE
 
-FORMAT = 1
+# Format 2 only adds keys, so a reader gives each new key a default.
+FORMAT = 2
 RUNS = Path("runs")
-MODEL_FILE = "model.zip"
 MANIFEST = "comparison.json"
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# These say how a curve is shown, and have no part in what its runs are.
+CAPTIONS = ("env_name",)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -34,23 +36,11 @@ def write_record(path: Path, record: Mapping[str, Any]) -> None:
 def read_record(path: Path) -> dict[str, Any]:
     try:
         record = json.loads(path.read_text("utf-8-sig"))
-        is_newer = record["format"] > FORMAT
+        found = int(record["format"])
     except (ValueError, KeyError, TypeError) as error:
         raise ValueError(f"{path} is damaged, or was not written by lhua ({error!r})") from error
-    if is_newer:
-        raise ValueError(
-            f"{path} has format {record['format']}, and this version reads up to {FORMAT}: "
-            "upgrade sb3-lhua"
-        )
+    check_format(found, FORMAT, path)
     return record
-
-
-def write_csv(path: Path, table: pd.DataFrame) -> None:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    inert = table.map(
-        lambda v: f"'{v}" if isinstance(v, str) and v.startswith(FORMULA_STARTS) else v
-    )
-    write_text(path, inert.to_csv(index=False, float_format="%.6g", lineterminator="\n"))
 
 
 class Folder:
@@ -64,10 +54,21 @@ class Folder:
             raise ValueError(f"{self.path} holds no comparison: it has no {MANIFEST}")
         return read_record(self.path / MANIFEST)
 
-    def claim(self, manifest: Mapping[str, Any]) -> None:
-        """Begin a comparison here or go on with it. A folder that holds another is refused."""
+    @contextmanager
+    def claimed(self, manifest: Mapping[str, Any]) -> Iterator[None]:
+        """Begin a comparison here or go on with it, as the folder's only writer.
+
+        A folder that holds another comparison is refused.
+        """
+        with sole_writer(self.path / MANIFEST):
+            self._check_is_free_for(manifest)
+            write_record(self.path / MANIFEST, manifest)
+            yield
+
+    def _check_is_free_for(self, manifest: Mapping[str, Any]) -> None:
         if (self.path / MANIFEST).exists():
-            if difference := first_difference(self.manifest()["curves"], manifest["curves"]):
+            there, here = _runs_in(self.manifest()), _runs_in(manifest)
+            if difference := _edited_code(there, here) or first_difference(there, here):
                 raise ValueError(
                     f"{self.path} holds a different comparison ({difference}). Choose another "
                     f"--out, and add --reuse {self.path} to keep the runs that are the same."
@@ -78,7 +79,6 @@ class Folder:
             for found in self.path.glob(name)
         ]:
             raise ValueError(f"{self.path} already holds {taken[0]}: choose another --out")
-        write_record(self.path / MANIFEST, manifest)
 
     def run_file(self, key: str) -> Path:
         return self.path / "runs" / f"{key}.json"
@@ -91,7 +91,7 @@ class Folder:
             write_text(self.error_file(run.key), attempt.error)
             return
         record = {"run": run.description, "versions": attempt.versions, "points": attempt.points}
-        write_record(self.run_file(run.key), record)
+        write_record(self.run_file(run.key), record | {"remark": attempt.remark})
         self.error_file(run.key).unlink(missing_ok=True)
 
     def adopt(self, keys: Iterable[str], others: Iterable[Path]) -> None:
@@ -103,8 +103,25 @@ class Folder:
                     write_record(self.run_file(file.stem), read_record(file))
 
 
+def _runs_in(manifest: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: {key: value for key, value in curve.items() if key not in CAPTIONS}
+        for name, curve in manifest["curves"].items()
+    }
+
+
+def _edited_code(there: Mapping[str, Any], here: Mapping[str, Any]) -> str | None:
+    for name in there.keys() & here.keys():
+        if "code" not in there[name]:
+            return "an earlier release ran it"
+        old, new = there[name]["code"], here[name]["code"]
+        if edited := [module for module in new if old.get(module, new[module]) != new[module]]:
+            return f"the source of {' and '.join(edited)} has changed since it ran"
+    return None
+
+
 def first_difference(there: Any, here: Any, place: str = "") -> str | None:
-    """The first place where two JSON values differ, in words."""
+    """Return the first place where two JSON values differ, in words."""
     if there == here:
         return None
     if not (isinstance(there, dict) and isinstance(here, dict)):

@@ -1,33 +1,76 @@
 """The figures that sum up learning curves, with bootstrap intervals over seeds."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from dialog_gym.dialogs.transcript import printable
+from dialog_gym.common.spelling import fold_name, unknown_name
 
 RESAMPLES = 4000
-LEGEND = "Mean over seeds [95% bootstrap interval] (worst seed)"
+COLUMNS = ["task", "label", "seeds", "measure", "value", "low", "high", "worst_seed"]
+
+
+class Metric(NamedTuple):
+    """A column of the points that the summary reports at each budget."""
+
+    column: str
+    heading: str
+    more_is_better: bool
+
+
+METRICS = (
+    Metric("success", "success at", True),
+    Metric("mean_return", "return at", True),
+    Metric("mean_turns", "turns at", False),
+    Metric("failed_dialogs", "failed dialogs by", False),
+)
+
+
+class Sample(NamedTuple):
+    """One measure's value for each seed."""
+
+    values: pd.Series
+    more_is_better: bool
 
 
 def by_seed(points: pd.DataFrame, column: str, x: str = "real_dialogs") -> pd.DataFrame:
-    """One curve's values, with a row for each seed and a column for each point."""
+    """Return one curve's values, with a row for each seed and a column for each point."""
     return points.pivot(index="seed", columns=x, values=column).astype(float)
 
 
+def never_trains(curve: pd.DataFrame) -> bool:
+    """Return whether a curve is a fixed policy's, so that all its points estimate one level."""
+    return bool(curve["real_turns"].max() == 0)
+
+
 def resampled_means(values: np.ndarray) -> np.ndarray:
-    """From (seeds, points) to (RESAMPLES, points): mean curves of seeds drawn with replacement."""
+    """Draw seeds with replacement, and return the mean of each draw.
+
+    :param values: An array whose first axis is the seeds
+    :return: An array whose first axis is the ``RESAMPLES`` draws
+    """
     seeds = len(values)
     counts = np.random.default_rng(0).multinomial(seeds, [1 / seeds] * seeds, RESAMPLES)
     return counts @ values / seeds
 
 
 def interval(resampled: np.ndarray) -> np.ndarray:
-    """The middle 95% along the first axis. Nothing is interpolated, since "never" is infinite."""
+    """Return the bounds of the middle 95% along the first axis."""
+    # Nothing is interpolated, because a threshold that is never reached gives infinity.
     return np.quantile(resampled, [0.025, 0.975], axis=0, method="inverted_cdf")
+
+
+def find_label(name: str, labels: Iterable[str], what: str = "curve") -> str:
+    """Return the label that a name stands for. A note such as "(masked)" may be left out."""
+    known = list(dict.fromkeys(labels))
+    if name in known:
+        return name
+    for bare in (lambda label: label, lambda label: label.rpartition(" (")[0]):
+        if len(alike := [it for it in known if fold_name(bare(it)) == fold_name(name)]) == 1:
+            return alike[0]
+    raise unknown_name(what, name, known)
 
 
 def summarise(
@@ -35,94 +78,115 @@ def summarise(
     threshold: float = 0.75,
     report_at: Sequence[int] = (),
     lowest_from: int | None = None,
+    baseline: str | None = None,
 ) -> pd.DataFrame:
-    """A row for each curve and measure. A threshold that is never reached gives ``inf``.
+    """Return a row for each curve and measure. A threshold that is never reached gives ``inf``.
 
-    The area under the curve is the mean success over the range that all the curves cover.
+    :param points: As ``Results.points``
+    :param report_at: The budgets to report; by default, each task's shortest
+    :param lowest_from: Report the lowest success of any seed from this many real dialogs on
+    :param baseline: The label of the curve to take paired differences from, within each task
     """
-    reach = points.groupby("label")["real_dialogs"]
-    span = reach.min().max(), reach.max().min()
-    rows = [
-        {"label": label, "seeds": curve["seed"].nunique(), **row}
-        for label, curve in points.groupby("label", sort=False)
-        for row in _measures(curve, threshold, report_at or span[1:], span, lowest_from)
-    ]
-    columns = ["label", "seeds", "measure", "value", "low", "high", "worst_seed"]
-    return pd.DataFrame(rows, columns=columns)
+    rows = []
+    tasks = points.assign(task=points["task"].fillna("") if "task" in points else "")
+    for task, task_points in tasks.groupby("task", sort=False):
+        curves = dict(list(task_points.groupby("label", sort=False)))
+        reach = task_points.groupby("label")["real_dialogs"]
+        span = reach.min().max(), reach.max().min()
+        budgets = report_at or span[1:]
+        for label, curve in curves.items():
+            samples = _samples(curve, budgets, span)
+            measures = [
+                *_on_reaching(curve, threshold),
+                *(_mean(name, sample) for name, sample in samples.items()),
+                *_lowest(curve, lowest_from),
+            ]
+            if baseline in curves and label != baseline:
+                others = _samples(curves[baseline], budgets, span, at_any_budget=True)
+                measures += _differences(samples, others, baseline)
+            named = {"task": task, "label": label, "seeds": curve["seed"].nunique()}
+            rows += [named | measure for measure in measures]
+    return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _measures(
-    curve: pd.DataFrame,
-    threshold: float,
-    report_at: Sequence[int],
-    span: tuple[int, int],
-    lowest_from: int | None,
-) -> Iterator[dict[str, Any]]:
-    table = by_seed(curve, "success")
-    x = table.columns.to_numpy(float)
-    # Axis 0 is the success rate or the CPU time; then come seeds, then points.
-    seeds = np.stack([table.to_numpy(), by_seed(curve, "cpu_seconds").to_numpy()])
-    means = seeds.mean(axis=1, keepdims=True)
-    resampled = np.stack([resampled_means(values) for values in seeds])
+def _samples(
+    curve: pd.DataFrame, budgets: Sequence[int], span: tuple[int, int], at_any_budget: bool = False
+) -> dict[str, Sample]:
+    """Return the measures that are plain means over seeds.
 
-    def measure(name: str, of: Callable[..., np.ndarray], worst: Callable) -> dict[str, Any]:
-        low, high = interval(of(*resampled)) if len(table) > 1 else (np.nan, np.nan)
-        figures = {"value": of(*means)[0], "low": low, "high": high}
-        return {"measure": name, **figures, "worst_seed": worst(of(*seeds))}
-
-    def on_reaching(success: np.ndarray, cost: np.ndarray) -> np.ndarray:
-        reached = success >= threshold - 1e-9
-        first = reached.argmax(axis=1)
-        costs = np.broadcast_to(cost, success.shape)[np.arange(len(first)), first]
-        return np.where(reached.any(axis=1), costs, np.inf)
-
-    yield measure(f"dialogs to {threshold:g}", lambda success, _: on_reaching(success, x), np.max)
-    yield measure(f"CPU seconds to {threshold:g}", on_reaching, np.max)
-    for budget in report_at:
-        if budget in x:
-            at = x == budget
-            yield measure(f"success at {budget}", lambda s, _, at=at: s[:, at][:, 0], np.min)
+    :param span: The range of real dialogs that the area under the curve covers
+    :param at_any_budget: Whether a fixed policy's level stands in at a budget that it lacks
+    """
+    # Comparisons of format 1 have no count of failed dialogs.
+    tables = {it: by_seed(curve, it.column) for it in METRICS if it.column in curve}
+    samples = {}
+    for budget in budgets:
+        for metric, table in tables.items():
+            name = f"{metric.heading} {budget}"
+            if budget in table:
+                samples[name] = Sample(table[budget], metric.more_is_better)
+            elif at_any_budget and never_trains(curve):
+                samples[name] = Sample(table.mean(axis="columns"), metric.more_is_better)
     start, end = span
     if start < end:
-        weights = _area_weights(x, start, end)
-        yield measure(f"area, {start} to {end}", lambda success, _: success @ weights, np.min)
-    if lowest_from is not None and x[-1] >= lowest_from:
+        success = tables[METRICS[0]]
+        weights = _area_weights(success.columns.to_numpy(float), start, end)
+        samples[f"area, {start} to {end}"] = Sample(success @ weights, more_is_better=True)
+    return samples
+
+
+def _mean(name: str, sample: Sample) -> dict[str, Any]:
+    values = sample.values.to_numpy()
+    low, high = interval(resampled_means(values)) if len(values) > 1 else (np.nan, np.nan)
+    worst = values.min() if sample.more_is_better else values.max()
+    return {"measure": name, "value": values.mean(), "low": low, "high": high, "worst_seed": worst}
+
+
+def _differences(
+    samples: dict[str, Sample], baseline_samples: dict[str, Sample], baseline: str
+) -> Iterator[dict[str, Any]]:
+    """Subtract seed by seed, since two runs with one seed meet the same test dialogs."""
+    for name, sample in samples.items():
+        if name in baseline_samples:
+            paired = (sample.values - baseline_samples[name].values).dropna()
+            if len(paired):
+                difference = _mean(f"{name} minus {baseline}", sample._replace(values=paired))
+                yield difference | {"seeds": len(paired)}
+
+
+def _on_reaching(curve: pd.DataFrame, threshold: float) -> Iterator[dict[str, Any]]:
+    """Yield the real dialogs and the CPU time spent when the mean curve reaches the threshold."""
+    table = by_seed(curve, "success")
+    success = table.to_numpy()
+    costs = {
+        "dialogs": np.broadcast_to(table.columns.to_numpy(float), success.shape),
+        "CPU seconds": by_seed(curve, "cpu_seconds").to_numpy(),
+    }
+
+    def first_cost(cost: np.ndarray, over_seeds: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        reached = over_seeds(success) >= threshold - 1e-9
+        at_first = np.take_along_axis(over_seeds(cost), reached.argmax(1, keepdims=True), 1)
+        return np.where(reached.any(axis=1), at_first[:, 0], np.inf)
+
+    for name, cost in costs.items():
+        low, high = interval(first_cost(cost, resampled_means)) if len(table) > 1 else [np.nan] * 2
         yield {
-            "measure": f"lowest from {lowest_from}",
-            "value": seeds[0][:, x >= lowest_from].min(),
+            "measure": f"{name} to {threshold:g}",
+            "value": first_cost(cost, lambda values: values.mean(axis=0, keepdims=True))[0],
+            "low": low,
+            "high": high,
+            "worst_seed": first_cost(cost, lambda values: values).max(),
         }
 
 
+def _lowest(curve: pd.DataFrame, start: int | None) -> Iterator[dict[str, Any]]:
+    if start is not None and len(later := curve[curve["real_dialogs"] >= start]):
+        yield {"measure": f"lowest from {start}", "value": later["success"].min()}
+
+
 def _area_weights(x: np.ndarray, start: int, end: int) -> np.ndarray:
-    """Each point's share in the mean of the curve that joins the points with straight lines."""
+    """Return each point's share in the mean of the curve that joins the points with lines."""
     knots = np.unique(np.clip(x, start, end))
     middles, widths = (knots[1:] + knots[:-1]) / 2, np.diff(knots)
     areas = [np.interp(middles, x, x == point) @ widths for point in x]
     return np.array(areas) / (end - start)
-
-
-def widen(summary: pd.DataFrame) -> pd.DataFrame:
-    """The summary as text for people: a row for each curve and a column for each measure."""
-    rows: dict[str, dict[str, str]] = {}
-    for row in summary.to_dict("records"):
-        cells = rows.setdefault(row["label"], {"seeds": str(row["seeds"])})
-        cells[row["measure"]] = _cell(row)
-    return pd.DataFrame(list(rows.values()), index=list(rows)).fillna("")
-
-
-def _cell(row: dict[Any, Any]) -> str:
-    digits = {"dialogs": 0, "CPU": 1, "area,": 3}.get(row["measure"].split()[0], 2)
-    value, low, high, worst = (
-        "never" if np.isinf(row[name]) else f"{row[name]:.{digits}f}"
-        for name in ("value", "low", "high", "worst_seed")
-    )
-    return value if low in ("nan", "never") else f"{value} [{low}, {high}] ({worst})"
-
-
-def to_markdown(summary: pd.DataFrame) -> str:
-    wide = widen(summary)
-    lines = [["", *wide.columns], ["---"] * (len(wide.columns) + 1)]
-    for label, cells in wide.iterrows():
-        inert = re.sub(r"[\\`*_\[\]<>|&$~]", r"\\\g<0>", printable(str(label)))
-        lines.append([inert, *cells])
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + f"\n{LEGEND}.\n"

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from sb3_lhua.experiments import Comparison
-from sb3_lhua.experiments.comparison import plan
+from sb3_lhua.experiments.preparing import list_runs
 
 ROOT = Path(__file__).parents[3]
 PAPER_CONFIGS = ROOT / "examples/configs/paper"
@@ -54,13 +54,22 @@ def test_input_files_are_relative_to_the_config(tmp_path):
         (["rule"], {"sedes": 2}, "did you mean 'seeds'"),
         (["rule"], {"seeds": [1, 1]}, "A seed is repeated"),
         (["rule"], {"seeds": 10**12}, "past the limit of 10000 runs"),
-        (["rule"], {"dialogs": 0}, "dialogs: .*greater than or equal to 1"),
+        (["rule"], {"dialogs": 0}, "dialogs=0 is refused: .*greater than or equal to 1"),
         (["rule"], {"eval_at": [1]}, "not both"),
         (["rule"], {"report_at": [99]}, "past the budget"),
         (["rule"], {"env": "MovieBookin-v0"}, "Did you mean: `MovieBooking`"),
         (["rule"], {"env": "CartPole-v1"}, "not a dialog environment"),
         (["rule"], {"env_kwargs": {"gaols": "test"}}, "did you mean 'goals'"),
-        (["rule"], {"eval_env_kwargs": {"actions": "slots"}}, "differs from training's in actions"),
+        (["rule"], {"eval_env_kwargs": {"actions": "slots"}}, "evaluation differ in their actions"),
+        (["rule"], {"eval_env": "TaxiBooking-v0"}, "evaluation differ in their slots"),
+        (["rule"], {"baseline": "rules"}, "Unknown curve 'rules'"),
+        (["rule"], {"tasks": [{"label": "a"}] * 2}, "Two tasks are called 'a'"),
+        (["rule"], {"tasks": [{"env": "TaxiBooking-v0"}]}, "label' is missing"),
+        ([{"algorithm": "rule", "task": "b"}], {"tasks": [{"label": "a"}]}, "Unknown task 'b'"),
+        ([{"algorithm": "Script", "settings": {"rebok": True}}], {}, "did you mean 'rebook'"),
+        ([{"algorithm": "Script", "settings": {"read_back": "often"}}], {}, "read_back='often'"),
+        ([{"algorithm": "best-script", "settings": {"k": 1}}], {}, "takes no settings"),
+        (["os:getcwd"], {}, "must take one observation"),
     ],
 )
 def test_a_mistake_is_refused_before_anything_runs(run_comparison, entries, keys, message):
@@ -73,13 +82,14 @@ def test_the_example_in_the_docs_can_be_planned(shared):
     page = (ROOT / "docs/comparing.md").read_text("utf-8")
     Path("study.toml").write_text(page.split("```toml")[1].split("```")[0])
     labels = ["LHUA", "LHUA under noise", "LHU, k = 6", "LHU, k = 10", "DQN-tuned"]
-    assert list(plan(Comparison.read("study.toml"))) == labels
+    assert list(map(str, list_runs(Comparison.read("study.toml")))) == labels
 
 
 def test_the_paper_configs_share_their_runs(shared):
     keys = {
         file.stem: {
-            label: [run.key for run in runs] for label, runs in plan(Comparison.read(file)).items()
+            str(name): [run.key for run in runs]
+            for name, runs in list_runs(Comparison.read(file)).items()
         }
         for file in PAPER_CONFIGS.glob("*.toml")
     }

@@ -87,7 +87,7 @@ def test_an_edited_class_is_a_different_comparison(run_comparison, own_algorithm
     run_comparison("own_algorithms:Spy")
     with Path(own_algorithms.__file__).open("a") as source:
         source.write("edited = True\n")
-    with pytest.raises(ValueError, match="settings source is"):
+    with pytest.raises(ValueError, match="source of own_algorithms has changed"):
         run_comparison("own_algorithms:Spy")
 
 
@@ -143,8 +143,8 @@ def test_format_1_still_opens():
 def test_a_newer_or_cut_off_file_is_refused(pattern):
     file = next(Path(shutil.copytree(FIXTURE, "copy")).glob(pattern))
     text = file.read_text()
-    file.write_text(text.replace('"format": 1', '"format": 2'))
-    with pytest.raises(ValueError, match=r"has format 2.*upgrade"):
+    file.write_text(text.replace('"format": 1', '"format": 3'))
+    with pytest.raises(ValueError, match=r"has format 3.*upgrade"):
         Results("copy")
     file.write_text(text[:100])
     with pytest.raises(ValueError, match=f"{file.name} is damaged"):

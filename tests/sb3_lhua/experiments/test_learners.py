@@ -6,8 +6,8 @@ from dialog_gym.logs import append_dialog
 from sb3_lhua import LHUA
 from sb3_lhua.algorithms import ALGORITHMS
 from sb3_lhua.experiments import Evaluator, rule_agent
+from sb3_lhua.experiments.catalogue import STOCK, find_contender
 from sb3_lhua.experiments.curves import Curve
-from sb3_lhua.experiments.learners import STOCK, find_learner
 from sb3_lhua.experiments.recorders import EpochRecorder
 
 
@@ -17,7 +17,7 @@ def test_every_learner_runs_on_the_same_axis(run_comparison, quick):
     results = run_comparison(*ours, masked, "rule", *STOCK)
     assert results.failures == []
     curves = dict(list(results.points.groupby("label")))
-    assert len(curves) == 14
+    assert len(curves) == len(ALGORITHMS) + len(STOCK) + 2
     for label, curve in curves.items():
         assert list(curve["real_dialogs"]) == [0, 2, 4]
         assert curve["real_turns"].iloc[-1] in ([0] if label == "rule" else range(4, 4 * 21 + 1))
@@ -41,8 +41,8 @@ def test_an_outside_learner_trains_on_scaled_rewards_and_reports_real_ones(
 
 
 def test_tuned_dqn_explores_for_10000_steps_whatever_the_budget():
-    env, learner = gym.make("MovieBooking-v0"), find_learner("dqn-tuned")
-    settings = learner.resolve({}, False, env).given
+    env, learner = gym.make("MovieBooking-v0"), find_contender("dqn-tuned")
+    settings = learner.check({}, False, env).given
     for steps in (6_000, 80_000):
         model = learner._build(env, settings, 0, steps)
         assert model.exploration_schedule(1 - 5_000 / steps) == pytest.approx(0.525)

@@ -7,19 +7,12 @@ from pathlib import Path
 import gymnasium as gym
 import pandas as pd
 import pytest
-from joblib.externals.loky import get_reusable_executor
 
 import dialog_gym.domains
 from dialog_gym.logs import append_dialog
 from sb3_lhua.experiments import Evaluator, rule_agent
 from sb3_lhua.experiments.parallel import attempt_locally
 from sb3_lhua.experiments.runs import Attempt
-
-
-@pytest.fixture(scope="module", autouse=True)
-def no_workers_left_behind():
-    yield
-    get_reusable_executor().shutdown()
 
 
 @pytest.fixture

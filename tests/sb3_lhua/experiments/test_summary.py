@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from sb3_lhua.experiments.plots import mean_k, plot_curves, plot_k
-from sb3_lhua.experiments.summary import summarise, widen
+from sb3_lhua.experiments.summary import summarise
+from sb3_lhua.experiments.tables import for_people
 
 
 def curves(label, x, *seeds, warm_start=0, ks=None):
@@ -58,7 +59,7 @@ def test_the_interval_is_close_to_the_normal_one_for_many_seeds():
 
 
 def test_the_table_for_people():
-    wide = widen(summarise(pd.concat([GOOD, LONG]), report_at=[10]))
+    ((_, wide),) = for_people(summarise(pd.concat([GOOD, LONG]), report_at=[10]))
     assert list(wide["dialogs to 0.75"]) == ["20 [10, never] (never)", "never"]
     assert list(wide["success at 10"]) == ["0.50 [0.20, 0.80] (0.20)", ""]
 
