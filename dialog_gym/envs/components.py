@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -28,7 +29,14 @@ def make_actions(choice: Any, domain: Domain, reads_back: bool) -> Actions:
     :param reads_back: Whether ``confirm_question`` carries a value in the space named "slots"
     """
     named = {"intents": IntentActions(), "slots": SlotActions(domain, reads_back)}
-    return _make("actions", choice, named, Actions, domain=domain)
+    actions = _make("actions", choice, named, Actions, domain=domain)
+    slots = re.findall(r"^(?:inform|request)\((.+)\)$", "\n".join(actions.names), re.MULTILINE)
+    if isinstance(actions, SlotActions) and (unknown := sorted(set(slots) - set(domain.slots))):
+        raise ValueError(
+            f"The action space has slots that {domain.name} lacks: {unknown}. Pass its class as "
+            "actions, and the env will make one that fits."
+        )
+    return actions
 
 
 def make_encoder(choice: Any, domain: Domain, max_turns: int) -> Encoder:

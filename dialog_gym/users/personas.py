@@ -30,7 +30,7 @@ class Persona(AgendaUser):
     :param changes_mind: The chance, for each dialog, that the user changes a value that it has
         stated. Some row meets the new goal, and the dialog is judged by it.
     :param ignores_questions: The chance that the user lets a question or a read-back pass, and
-        says only ``not_sure``
+        says only ``greeting`` ("Hello?")
     :param patience: The number of the agent's turns that the user sits through. It hangs up at
         the next one, unless that ends the dialog. ``None`` is endless patience.
     :param irritability: The chance that the user hangs up at a needless or repeated question. It
@@ -107,7 +107,8 @@ class Persona(AgendaUser):
         is_question = act.intent == "request" and bool(act.requests)
         is_read_back = act.intent == "confirm_question" and bool(act.informs)
         if (is_question or is_read_back) and self._happens(self.ignores_questions):
-            self.intent = "not_sure"
+            # "Not sure" would be an answer: in words, it means that any value will do.
+            self.intent = "greeting"
             self._forget()
             return
         super()._react(act)

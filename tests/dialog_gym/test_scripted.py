@@ -4,7 +4,8 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from dialog_gym.scripted import Script, score
+from dialog_gym import Persona
+from dialog_gym.scripted import Script, best_script, score
 
 DIALOGS = 2048
 BUILT_IN = ["MovieBooking-v0", "MovieBookingSlots-v0", "RestaurantBooking-v0", "TaxiBooking-v0"]
@@ -73,3 +74,64 @@ def test_confirming_pays_under_noise():
     # Without a read-back, one misheard constraint loses the dialog.
     ceiling = np.mean([0.85 ** len(goal.constraints) for goal in env.unwrapped.task.goals])
     assert score(env, Script().policy(env), 512).success < ceiling < confirming.success - 0.1
+
+
+def test_the_default_script_does_not_solve_the_crowd():
+    env = gym.make("MovieBookingPeople-v0")
+    assert score(env, Script().policy(env), 320).success <= 0.6
+
+
+def scripted_actions(script, env):
+    policy, ended = script.policy(env), False
+    while not ended:
+        ended = env.step(policy(None))[2]
+    return [turn.action.removeprefix("request") for turn in env.dialog.transcript.turns]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "start"),
+    [
+        ({"order": ["price", "city"]}, ["(price)", "(city)", "inform(time)"]),
+        ({"enough_rows": 2}, ["(city)", "inform(time)"]),
+        ({"questions": 2, "prompt_for_rest": True}, ["(city)", "confirm_answer", "inform(time)"]),
+    ],
+)
+def test_a_script_follows_its_arguments(cinema, arguments, start):
+    env = cinema(actions="slots").env
+    assert scripted_actions(Script(**arguments), env) == [*start, "inform(taskcomplete)", "thanks"]
+
+
+def test_asking_again_and_asking_when_denied_each_mend_a_script():
+    def success(user, **arguments):
+        env = gym.make("MovieBookingSlots-v0", user=user)
+        return score(env, Script(**arguments).policy(env), 160).success
+
+    assert success("distracted") + 0.3 < success("distracted", ask_again=True)
+    assert success("chatty", questions=2) + 0.2 < success(
+        "chatty", questions=2, ask_when_denied=True
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"read_back": "sometimes"}, "read_back must be one of"),
+        ({"questions": -1}, "questions must be a whole number"),
+        ({"rebook": "no"}, "rebook must be True or False"),
+        ({"order": "city"}, "list of slots"),
+        ({"order": ["cty"]}, "did you mean 'city'"),
+    ],
+)
+def test_a_bad_script_is_refused(cinema, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        Script(**arguments).policy(cinema().env)
+
+
+def test_the_search_finds_a_script_for_a_hurried_user_under_noise(cinema):
+    env = cinema(actions="slots", user=Persona(patience=5), slot_error_rate=0.3).env
+    best = best_script(env, by="success", answer_first=False)
+    assert not env.dialog.transcript.turns
+    assert best.read_back != "never"
+    assert not best.answer_first
+    default = score(env, Script().policy(env), 300)
+    assert score(env, best.policy(env), 300).success > default.success + 0.2
