@@ -1,12 +1,13 @@
 """How well any policy can do on a domain."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
 
 from dialog_gym.dialogs.transcript import printable
 from dialog_gym.domains import find_domain
 from dialog_gym.domains.domain import Domain
+from dialog_gym.domains.scales import Scale
 from dialog_gym.envs.env import DialogEnv
 from dialog_gym.goals import Goal
 from dialog_gym.scripted import Script, score
@@ -20,7 +21,8 @@ LISTED_VALUES = 3
 class DomainReport:
     """What ``check_domain`` found. Printed, it is the report of ``lhua domain check``.
 
-    :param unmet: Why each goal that can't be met can't, by its index
+    :param domain: The domain. Its ``notes`` say which lines of its files were skipped.
+    :param unmet: For each goal that can't be met, by its index, the reason
     :param ceiling: The share of goals with a row that meets their constraints and has a value
         for each of their requests. No policy succeeds more often.
     :param scripted_success: The success of a script that asks for every slot, answers, books
@@ -40,9 +42,11 @@ class DomainReport:
         domain = self.domain
         slots = dict.fromkeys([*domain.ask, *domain.answer, *domain.database.columns])
         yield f"{domain.name}: {len(domain.database):,} rows, {len(slots)} slots"
+        for note in domain.notes:
+            yield f"  {note}"
         yield ""
         width = max(len("slot"), *map(len, slots))
-        yield f"{'slot':{width}}  {'roles':11}  filled   values"
+        yield f"{'slot':{width}}  {'roles':11}  {'kind':7}  filled   values"
         for slot in slots:
             yield f"{slot:{width}}  {self._describe(slot)}"
         yield ""
@@ -65,15 +69,30 @@ class DomainReport:
         held = ", ".join(role for role, slots in roles.items() if slot in slots)
         filled = "" if slot in domain.details else f"{sum(slot in r for r in rows) / len(rows):.0%}"
         values = domain.values.get(slot, ())
-        some = " | ".join(values[:LISTED_VALUES]) + " | ..." * (len(values) > LISTED_VALUES)
-        shown = some if len(some) <= 50 else f"{some[:47]}..."
-        return f"{held:11}  {filled:>6}  {len(values):7,}  {shown}"
+        scale = domain.scales.get(slot)
+        shown = _summary(values, scale)
+        kind = "unclear" if slot in domain.ambiguous else "text"
+        if scale:
+            kind = scale.kind
+        return f"{held:11}  {kind:7}  {filled:>6}  {len(values):7,}  {shown}"
+
+
+def _summary(values: Sequence[str], scale: Scale | None) -> str:
+    """Return a slot's first few values or, if they have an order, their range."""
+    if scale and len(scale.keys) > 1:
+        ordered = list(scale.keys)
+        strays = [value for value in values if value not in scale.keys]
+        others = f", and as text: {_summary(strays, None)}" if strays else ""
+        return f"{ordered[0]} to {ordered[-1]}{others}"
+    some = " | ".join(values[:LISTED_VALUES]) + " | ..." * (len(values) > LISTED_VALUES)
+    return some if len(some) <= 50 else f"{some[:47]}..."
 
 
 def check_domain(source: str | PathLike[str] | Domain, max_turns: int = 40) -> DomainReport:
     """Find the goals that can't be met, and try a script on the domain.
 
     :param source: A built-in domain's name, a domain file or a ``Domain``
+    :param max_turns: L, the most utterances of both sides together
     """
     domain = find_domain(source)
     env = DialogEnv(domain, max_turns=max_turns)
@@ -85,7 +104,7 @@ def check_domain(source: str | PathLike[str] | Domain, max_turns: int = 40) -> D
 
 
 def why_unmet(domain: Domain, goal: Goal) -> str | None:
-    """Why no dialog can meet a goal, or ``None`` if one can."""
+    """Say why no dialog can meet a goal, or return ``None`` if one can."""
     if cause := domain.unknown_value(goal):
         return cause
     if domain.rows_meeting(goal):

@@ -1,4 +1,4 @@
-"""Where domains come from."""
+"""Domains: the tables, roles and goals that dialogs are about, and where they come from."""
 
 from functools import cache
 from os import PathLike
@@ -16,7 +16,7 @@ DOMAIN_NAMES = (*builtin.NAMES, *tcbot.VARIANTS)
 def find_domain(
     source: str | PathLike[str] | Domain | None, data_dir: str | PathLike[str] | None = None
 ) -> Domain:
-    """The domain that an env's ``domain`` argument stands for."""
+    """Return the domain that an env's ``domain`` argument stands for."""
     if isinstance(source, str) and source in tcbot.VARIANTS:
         return tcbot.load(source, data_dir)
     if data_dir is not None:

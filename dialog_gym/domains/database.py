@@ -8,6 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from dialog_gym.domains.scales import Scale
+
 CACHE_BYTES = 32 * 2**20
 CACHE_ENTRIES = 2**14
 MAX_OPTIONS = 3
@@ -19,12 +21,12 @@ RowSet = int
 
 
 class Column:
-    """One slot's cells as numbers, with 0 for a gap.
+    """One slot's cells, each stored as a small number called its code. A gap has the code 0.
 
     :ivar spellings: The distinct cells, in order of appearance
-    :ivar codes: Each row's place in ``spellings``
+    :ivar codes: Each row's index in ``spellings``
     :ivar values: The code of each value's first spelling, by its lower case
-    :ivar value_codes: Each row's code in ``values``
+    :ivar value_codes: Each row's code when case is ignored
     """
 
     def __init__(self, cells: list[str | None]) -> None:
@@ -40,7 +42,10 @@ class Column:
         self.value_codes = np.array(firsts, self.codes.dtype)[self.codes]
 
     def commonest(self, rows: RowSet) -> tuple[str, ...]:
-        """Up to three spellings, by the quickest of three ways that give the same result."""
+        """Return the three commonest spellings among some rows.
+
+        There are three ways to count them, which agree. The quickest for the case is used.
+        """
         spellings, size = len(self.spellings), len(self.codes)
         # An AND for each spelling costs about as much as a visit to one row in a hundred.
         if spellings <= FEW_SPELLINGS and spellings <= 5 + 100 * rows.bit_count() / size:
@@ -68,10 +73,16 @@ class Database:
 
     ``rows_with(slot, value)`` gives the set of rows that have a value. ``commonest(slot, rows)``
     gives up to three spellings of a slot among a set of rows, ties going to the earliest row.
+
+    :param scales: The scales of slots in which another spelling finds the same rows. A logged
+        dialog may have ``2027-01-03`` where the table has ``3 January 2027``.
     """
 
-    def __init__(self, rows: Iterable[Mapping[str, str]]) -> None:
+    def __init__(
+        self, rows: Iterable[Mapping[str, str]], scales: Mapping[str, Scale] | None = None
+    ) -> None:
         self.rows = tuple(rows)
+        self.scales = dict(scales or {})
         self.all_rows: RowSet = (1 << len(self.rows)) - 1
         self._columns = {
             slot: Column([row.get(slot) for row in self.rows])
@@ -86,7 +97,7 @@ class Database:
         return len(self.rows)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.rows,)
+        return type(self), (self.rows, self.scales)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -97,31 +108,33 @@ class Database:
         return tuple(self._columns)
 
     def values(self, slot: str) -> tuple[str, ...]:
-        """The distinct values of a slot, each as its first row spells it."""
+        """Return the distinct values of a slot, each as its first row spells it."""
         column = self._columns.get(slot)
         return tuple(column.spellings[code] for code in column.values.values()) if column else ()
 
     def has(self, slot: str, value: str) -> bool:
-        """Whether some row has the value."""
+        """Return whether some row has the value."""
         return slot in self._columns and value.lower() in self._columns[slot].values
 
     def rows_having(self, slot: str) -> RowSet:
-        """The rows that have any value for a slot."""
+        """Return the rows that have any value for a slot."""
         return _row_set(self._columns[slot].codes != 0) if slot in self._columns else 0
 
     def matching(self, values: Mapping[str, str]) -> RowSet:
-        """The rows that have every one of these values."""
+        """Return the rows that have every one of these values."""
         rows = self.all_rows
         for slot, value in values.items():
             rows &= self.rows_with(slot, value)
         return rows
 
     def numbers(self, rows: RowSet) -> list[int]:
-        """The positions in ``self.rows`` of a set of rows, in order."""
+        """Return the positions in ``self.rows`` of a set of rows, in order."""
         return _positions(rows).tolist()
 
     def _rows_with(self, slot: str, value: str) -> RowSet:
         column = self._columns.get(slot)
+        if slot in self.scales and not self.has(slot, value):
+            value = self.scales[slot].find(value) or value
         if column is None or (code := column.values.get(value.lower())) is None:
             return 0
         return _row_set(column.value_codes == code)

@@ -5,10 +5,11 @@ from functools import cache, cached_property
 from typing import Any, Self
 
 from dialog_gym.common.spelling import by_name, fold, fold_name, hint, repeated, tidy
-from dialog_gym.domains.columns import as_rows, clean_columns, missing_values
+from dialog_gym.domains.columns import Columns, missing_values
 from dialog_gym.domains.database import Database, RowSet
 from dialog_gym.domains.goal_drawing import draw_goals
 from dialog_gym.domains.limits import MAX_GOALS, check_limit
+from dialog_gym.domains.notations.numbers import split_unit
 from dialog_gym.domains.roles import RESERVED, Roles, check_roles
 from dialog_gym.domains.scales import Scale, ScaleReader
 from dialog_gym.goals import Goal
@@ -41,8 +42,16 @@ class Domain:
     :param slots: Every slot, in the order of the observation
     :param phrases: How to word the domain's acts
     :param missing: Further cells that stand for no value, such as ``"unknown"``
+    :param keep: Keep only the rows that have these values, as in ``{"status": "free"}``. A list
+        allows any of its values.
+    :param day_first: Whether ``03/01/2027`` is in January, if a column itself doesn't show it
+    :param decimal_mark: ``"."`` or ``","``, if a column itself doesn't show what ``1,234`` means
     :param verbatim: Take rows, roles and goals exactly as given, to reproduce a benchmark.
         Otherwise roles are checked against the table, and each value gets one spelling.
+    :ivar database: The cleaned rows, which ``database.rows`` lists
+    :ivar values: What a user might say for each slot
+    :ivar notes: Which lines of the table and the goal file were skipped, and why
+    :ivar ambiguous: The slots that stay text because their dates or numbers are ambiguous
     """
 
     def __init__(
@@ -59,12 +68,20 @@ class Domain:
         slots: Sequence[str] | None = None,
         phrases: Mapping[str, Any] | None = None,
         missing: Iterable[str] = (),
+        keep: Mapping[str, Any] | None = None,
+        day_first: bool | None = None,
+        decimal_mark: str | None = None,
         verbatim: bool = False,
     ) -> None:
         roles = Roles(ask, answer, basic, lead, details or {}, slots)
+        self._reader = ScaleReader(day_first, decimal_mark)
+        if not isinstance(keep := keep or {}, Mapping) or (keep and verbatim):
+            raise ValueError("keep: this maps columns to values, and can't go with verbatim")
         if not verbatim:
-            columns = clean_columns(rows, missing_values(missing))
-            roles = check_roles(roles, columns)
+            columns = Columns(rows, missing_values(missing))
+            columns.drop_units(roles.column_slots())
+            # The roles come before the filter, so that a model fits whichever rows are kept.
+            roles = check_roles(roles, columns.cells)
         self.name = tidy(name)
         self.ask = tuple(roles.ask)
         self.answer = tuple(roles.answer or ())
@@ -74,10 +91,12 @@ class Domain:
         self.slots = tuple(dict.fromkeys([*(roles.slots or self.ask + self.answer), *RESERVED]))
         self.phrases = dict(phrases or {})
         self.unmatched = frozenset([*self.details, *RESERVED])
-        self.database = Database(rows if verbatim else as_rows(columns, self._own_slots()))
+        self._unread_slots = self.slots if verbatim else tuple(self.details)
+        self.notes: list[str] = []
+        self.ambiguous: frozenset[str] = frozenset()
+        self.database = Database(rows) if verbatim else self._database_of(columns, keep)
         if not self.database:
             raise ValueError("no row has a value for any slot in ask or answer")
-        # What a user might say for each slot: noise and the text matcher draw on it.
         self.values = {
             slot: self.details.get(slot) or self.database.values(slot) for slot in self.slots
         }
@@ -97,15 +116,15 @@ class Domain:
     @cached_property
     def scales(self) -> Mapping[str, Scale]:
         """The scale of each slot whose values are dates, times, amounts or plain numbers."""
-        reader, scales = ScaleReader(), {}
-        for slot, values in self.values.items():
-            spellings = dict.fromkeys([*self.database.values(slot), *values])
-            if scale := reader.scale_of(slot, spellings):
+        scales = dict(self.database.scales)
+        for slot in self._unread_slots:
+            spellings = dict.fromkeys([*self.database.values(slot), *self.values[slot]])
+            if scale := self._reader.scale_of(slot, spellings):
                 scales[slot] = scale
         return scales
 
     def rows_meeting(self, goal: Goal) -> RowSet:
-        """The rows that have a goal's constraints, and a value for each of its requests."""
+        """Return the rows that have a goal's constraints, and a value for each of its requests."""
         rows = self.database.matching(
             {slot: value for slot, value in goal.constraints.items() if slot not in self.unmatched}
         )
@@ -134,12 +153,34 @@ class Domain:
     def _own_slots(self) -> list[str]:
         return [slot for slot in self.slots if slot not in RESERVED]
 
+    def _database_of(self, columns: Columns, keep: Mapping[str, Any]) -> Database:
+        slots = [slot for slot in self._own_slots() if slot not in self.details]
+        columns.unify([*slots, *keep], self._reader)
+        columns.keep(keep)
+        rows = columns.as_rows(slots)
+        names = {slot: name for slot in slots if (name := columns.find(slot))}
+        self.notes = columns.notes
+        self.ambiguous = frozenset(slot for slot in names if names[slot] in columns.ambiguous)
+        return Database(
+            rows, {s: columns.scales[n] for s, n in names.items() if n in columns.scales}
+        )
+
     def _respell(self, goals: Sequence[Goal]) -> Iterator[Goal]:
-        """The goals in the table's spelling, since the user holds the agent to the letter."""
+        """Yield the goals in the table's spelling, since users compare values as text."""
         check_limit(len(goals), MAX_GOALS, "goals")
         slots = by_name(self.slots)
-        slot_for = cache(lambda name: slots.get(fold_name(str(name)), name))
         values_of = cache(lambda slot: {fold(value): value for value in self.values.get(slot, ())})
+
+        @cache
+        def slot_for(name: str) -> str:
+            keys = map(fold_name, (str(name), split_unit(str(name))[0]))
+            return next(filter(None, map(slots.get, keys)), name)
+
+        @cache
+        def value_for(slot: str, text: str) -> str:
+            scale = self.database.scales.get(slot)
+            return values_of(slot).get(fold(text)) or (scale and scale.find(text)) or tidy(text)
+
         for index, goal in enumerate(goals):
             try:
                 if not isinstance(goal, Goal):
@@ -147,7 +188,7 @@ class Domain:
                 if again := repeated(map(str, [*goal.constraints, *goal.requests])):
                     raise ValueError(f"The goal names {again!r} twice")
                 constraints = {
-                    slot_for(name): values_of(slot_for(name)).get(fold(value), tidy(value))
+                    slot_for(name): value_for(slot_for(name), value)
                     for name, value in goal.constraints.items()
                 }
                 respelt = Goal(constraints, map(slot_for, goal.requests))

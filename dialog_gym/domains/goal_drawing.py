@@ -12,7 +12,7 @@ MAX_REQUESTS = 3
 
 
 def is_safe(database: Database, rows: RowSet, requests: Collection[str]) -> bool:
-    """Whether every request gets a value, in any order of asking and whichever value is offered.
+    """Return whether every request gets a value, in any order and whichever value is offered.
 
     Each answer narrows the rows, and may leave only rows that lack the next request.
     """
@@ -32,10 +32,12 @@ def draw_goals(
     details: Mapping[str, Sequence[str]],
     lead: str | None,
 ) -> tuple[Goal, ...]:
-    """Distinct goals, each cut from one row. The same table and roles give the same goals."""
+    """Draw distinct goals, each from one row. The same table and roles give the same goals."""
     rng = Random(0)
     askable = [slot for slot in ask if slot not in details]
     rows = [row for row in database.rows if details or not row.keys().isdisjoint(askable)]
+    if not rows:
+        raise ValueError("no row that is kept has a value for any slot in ask")
     goals: dict[Goal, None] = {}
     # A small table has fewer goals to give.
     for _ in range(5 * GOAL_COUNT):

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from dialog_gym.acts import BOOKING, TICKET
 from dialog_gym.common.spelling import as_text, by_name, fold_name, hint, repeated, respell, tidy
-from dialog_gym.domains.columns import Columns
 from dialog_gym.domains.limits import MAX_SLOTS, check_limit
 
 RESERVED = (BOOKING, TICKET)
@@ -21,9 +20,15 @@ class Roles(NamedTuple):
     details: Mapping[str, Sequence[Any]]
     slots: Sequence[str] | None
 
+    def column_slots(self) -> list[str]:
+        """Return the slots that are named and should each have a column."""
+        named = [*_names("ask", self.ask), *_names("answer", self.answer or ())]
+        details = by_name(_names("details", self.details))
+        return [slot for slot in named if fold_name(slot) not in details]
 
-def check_roles(roles: Roles, columns: Columns) -> Roles:
-    """The roles with each slot spelt one way, or a ``ValueError`` if they don't fit the table."""
+
+def check_roles(roles: Roles, columns: Mapping[str, Sequence[str]]) -> Roles:
+    """Return the roles with each slot spelt one way, and refuse any that don't fit the table."""
     ask = _names("ask", roles.ask)
     if not ask:
         raise ValueError("ask: name at least one slot that the agent can ask for")

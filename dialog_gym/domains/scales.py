@@ -15,6 +15,8 @@ from dialog_gym.domains.notations.times import TimeNotation
 # A column may have a few values such as "on request" among its amounts.
 LEAST_SHARE_READ = 0.75
 SAMPLE_SIZE = 64
+# Among dates or numbers these are gaps. Elsewhere they may be words.
+NOT_A_NUMBER = ("", "NaN", "nan", "NaT")
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,11 @@ class Scale:
     def find(self, text: str) -> str | None:
         """Return the value that another spelling stands for, if the slot has it."""
         return self._values.get(self.notation.read(text))
+
+    def only(self, values: Iterable[str]) -> "Scale":
+        """Return the scale of some of the values."""
+        kept = set(values)
+        return _scale(self.notation, {v: m for v, m in self._meanings.items() if v in kept})
 
     @cached_property
     def _values(self) -> dict[Any, str]:
@@ -78,7 +85,7 @@ class ScaleReader:
         :raises AmbiguousColumnError: If the column can be read in two ways
         """
         counts = Counter(cells)
-        del counts[""]
+        gaps = {cell: "" for cell in NOT_A_NUMBER if counts.pop(cell, 0)}
         if not (reading := self._read(heading, counts)):
             return cells, None
         notation, meanings = reading
@@ -87,7 +94,7 @@ class ScaleReader:
             spellings = {meanings[cell]: cell for cell in reversed(commonest_first)}
         else:
             spellings = {meaning: notation.write(meaning) for meaning in meanings.values()}
-        changes = {cell: spellings[meaning] for cell, meaning in meanings.items()}
+        changes = gaps | {cell: spellings[meaning] for cell, meaning in meanings.items()}
         scale = _scale(notation, {value: meaning for meaning, value in spellings.items()})
         return list(map(changes.get, cells, cells)), scale
 

@@ -1,13 +1,14 @@
 """Goals in a table: a row for each, with ``?`` under the slots that the user asks for."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 from dialog_gym.common.spelling import as_text, by_name, fold, fold_name
 from dialog_gym.domains.columns import FORMULA_ERRORS
-from dialog_gym.domains.files.tables import blame, read_table
+from dialog_gym.domains.files.reading import blame
 from dialog_gym.domains.limits import MAX_GOALS, check_limit
+from dialog_gym.domains.table import Table
 from dialog_gym.goals import Goal
 
 REQUEST = "?"
@@ -16,10 +17,9 @@ REMARKS = frozenset(["#", "id", "goal", "note", "notes", "comment", "comments", 
 
 
 def read_goals(
-    path: Path, slots: Collection[str], missing: frozenset[str]
+    path: Path, table: Table, slots: Collection[str], missing: frozenset[str]
 ) -> tuple[list[Goal], list[str]]:
-    """A file's goals as it spells them, and the place of each."""
-    table = read_table(path, slots)
+    """Return the goals of a file's table as it spells them, and the place of each."""
     with blame(path):
         check_limit(len(table.rows), MAX_GOALS, "goals")
     remarks = REMARKS - by_name(slots).keys()
@@ -31,8 +31,8 @@ def read_goals(
     return goals, places
 
 
-def _flatten(row: dict[str, Any]) -> list[tuple[str, Any]]:
-    """A row's cells. In JSON, a goal may have ``constraints`` and ``requests`` instead."""
+def _flatten(row: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """Return a row's cells. In JSON, a goal may have ``constraints`` and ``requests`` instead."""
     if not isinstance(row.get("constraints"), dict):
         return list(row.items())
     others = dict(row)

@@ -8,8 +8,9 @@ from dialog_gym.common.spelling import hint
 from dialog_gym.domains.columns import missing_values
 from dialog_gym.domains.domain import Domain, GoalError
 from dialog_gym.domains.files.goal_files import read_goals
+from dialog_gym.domains.files.reading import blame
 from dialog_gym.domains.files.schema import read_domain_file, read_toml
-from dialog_gym.domains.files.tables import blame, read_table
+from dialog_gym.domains.files.tables import read_table
 from dialog_gym.domains.phrases import check_phrases
 
 DOMAIN_FILE = "domain.toml"
@@ -20,7 +21,10 @@ class UnknownValueWarning(UserWarning):
 
 
 def load_domain(path: str | PathLike[str]) -> Domain:
-    """The domain that a TOML file, or a folder's ``domain.toml``, describes."""
+    """Load the domain that a TOML file describes.
+
+    :param path: The file, or a folder that holds it as ``domain.toml``
+    """
     path = Path(path).expanduser()
     if path.is_dir():
         path /= DOMAIN_FILE
@@ -30,12 +34,15 @@ def load_domain(path: str | PathLike[str]) -> Domain:
         )
     file = read_domain_file(path)
     slots = [*file.ask, *(file.answer or ())]
-    rows = read_table(_beside(path, "table", file.table), slots, file.table_name).rows
-    goals, places = None, list[str]()
+    table = read_table(_beside(path, "table", file.table), slots, file.table_name, file.encoding)
+    goals, places, goal_notes = None, list[str](), []
     if file.goals is not None:
-        slots += rows[0] if file.answer is None else ()
+        slots += table.rows[0] if file.answer is None else ()
         source = _beside(path, "goals", file.goals)
-        goals, places = read_goals(source, slots, missing_values(file.missing))
+        encoding = file.goals_encoding or file.encoding
+        goal_table = read_table(source, slots, file.goals_table_name, encoding)
+        goals, places = read_goals(source, goal_table, slots, missing_values(file.missing))
+        goal_notes = [f"in {source.name}, {note}" for note in goal_table.notes]
     phrases, phrases_path = file.phrases, path
     if isinstance(phrases, str):
         phrases_path = _beside(path, "phrases", phrases)
@@ -44,17 +51,16 @@ def load_domain(path: str | PathLike[str]) -> Domain:
     try:
         domain = Domain(
             name=file.name or (folder if path.name == DOMAIN_FILE else path.stem),
-            rows=rows,
+            rows=table,
             goals=goals,
             phrases=phrases,
-            **file.model_dump(
-                exclude={"format", "name", "table", "table_name", "goals", "phrases"}
-            ),
+            **file.domain_arguments(),
         )
     except GoalError as error:
         raise ValueError(f"{places[error.index]}: {error.cause}") from None
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
+    domain.notes += goal_notes
     with blame(phrases_path):
         check_phrases(phrases, domain.slots)
     _warn_of_unknown_values(domain, places)

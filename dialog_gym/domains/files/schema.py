@@ -5,17 +5,17 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
-from dialog_gym.common.spelling import hint
-from dialog_gym.domains.files.tables import blame, read_text
+from dialog_gym.common.formats import check_format, validated
+from dialog_gym.domains.files.reading import blame, read_text
 from dialog_gym.domains.limits import MAX_TOML_BYTES
 
 FORMAT = 1
 
 
 class DomainFile(BaseModel):
-    """``table``, ``goals`` and ``phrases`` name files; ``Domain`` explains the rest."""
+    """A domain file. The keys that aren't about files are arguments of ``Domain``."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -23,18 +23,31 @@ class DomainFile(BaseModel):
     name: str = ""
     table: str
     table_name: str | None = None
+    encoding: str | None = None
     goals: str | None = None
+    goals_table_name: str | None = None
+    goals_encoding: str | None = None
     ask: list[str]
     answer: list[str] | None = None
     basic: list[str] | None = None
     lead: str | None = None
     slots: list[str] | None = None
     missing: list[str] = []
+    day_first: bool | None = None
+    decimal_mark: str | None = None
+    keep: dict[str, Any] = {}
     details: dict[str, Any] = {}
     phrases: str | dict[str, Any] = {}
 
+    def domain_arguments(self) -> dict[str, Any]:
+        """Return the keys that go to ``Domain`` as they are."""
+        about_table = {"table", "table_name", "encoding"}
+        about_goals = {"goals", "goals_table_name", "goals_encoding"}
+        return self.model_dump(exclude={"format", "name", "phrases", *about_table, *about_goals})
+
 
 def read_toml(path: Path) -> dict[str, Any]:
+    """Return the keys of a TOML file."""
     with blame(path):
         text = read_text(path, MAX_TOML_BYTES)
         try:
@@ -47,27 +60,24 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def read_domain_file(path: Path) -> DomainFile:
+    """Return the checked keys of a domain file."""
     keys = read_toml(path)
+    # The format comes first, since a newer one may well have keys that this one lacks.
+    if str(version := keys.get("format", FORMAT)).isdecimal():
+        check_format(int(version), FORMAT, path)
     with blame(path):
-        # First, since a newer format may well have keys that this one lacks.
-        if str(version := keys.get("format", FORMAT)) != str(FORMAT):
-            raise ValueError(
-                f"format: this version of dialog-gym reads format {FORMAT}, not {version!r}. "
-                "A newer format needs a newer version"
-            )
-        try:
-            return DomainFile.model_validate(keys)
-        except ValidationError as error:
-            raise ValueError(_explain(error)) from None
+        _check_placement(keys)
+        return validated(DomainFile, keys)
 
 
-def _explain(error: ValidationError) -> str:
-    # A misspelt key is also a missing one, and the misspelling says more.
-    fault = max(error.errors(), key=lambda fault: fault["type"] == "extra_forbidden")
-    key = str(fault["loc"][0])
-    if fault["type"] == "extra_forbidden":
-        known = DomainFile.model_fields
-        return f"{key!r} is not a key{hint(key, known) or '; the keys are ' + ', '.join(known)}"
-    if fault["type"] == "missing":
-        return f"the key {key!r} is missing. It belongs above any [section]"
-    return f"{key}: {fault['msg'].replace('Input', repr(fault['input'])[:60], 1)}"
+def _check_placement(keys: dict[str, Any]) -> None:
+    """Refuse a key that was added at the end of the file, where TOML gives it to a section."""
+    for section in ("details", "keep", "phrases"):
+        inner = keys.get(section)
+        for key in ("table", "encoding", "day_first", "decimal_mark"):
+            if (
+                isinstance(inner, dict)
+                and isinstance(inner.get(key), str | bool)
+                and key not in keys
+            ):
+                raise ValueError(f"the key {key!r} belongs above [{section}]")

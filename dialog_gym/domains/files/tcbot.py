@@ -28,6 +28,8 @@ SHA256 = {
     SLOTS_FILE: "36b27ba2392b6a3fb3c6c22e400d7d1ac4187a6cd9294d42cbe7076e9fffe715",
     INTENTS_FILE: "9e20e76381ad6fdaeda16cb2022ac5d7a8c546c355635e5ce12ae3dc185d0bdc",
 }
+DOWNLOAD_RETRIES = 3
+DOWNLOAD_TIMEOUT_SECONDS = 30
 
 # The slots that each code base's agent can ask for. It can tell them all but the party's size.
 VARIANTS = {
@@ -41,7 +43,7 @@ BASIC = ("moviename", "starttime", "city", "date", "theater", "numberofpeople")
 
 
 def load(variant: str, data_dir: str | os.PathLike[str] | None = None) -> Domain:
-    """The movie domain with ``"ddq"``'s or ``"tcbot"``'s actions."""
+    """Load the movie domain with ``"ddq"``'s or ``"tcbot"``'s actions."""
     folder = fetch() if data_dir is None else Path(data_dir).expanduser()
     if missing := [name for name in SHA256 if not (folder / name).is_file()]:
         raise FileNotFoundError(f"{folder} is not a TC-Bot data folder: it lacks {missing}")
@@ -75,20 +77,33 @@ def _read_domain(folder: Path, ask: list[str]) -> Domain:
 
 
 def fetch() -> Path:
-    """The cache's ``tc-bot`` folder, with any missing file downloaded and checked."""
+    """Return the cache's ``tc-bot`` folder, after downloading any missing or damaged file."""
     cache = Path(os.environ.get("DIALOG_GYM_DATA") or pooch.os_cache("dialog-gym"))
     folder = cache.expanduser() / "tc-bot"
-    missing = [name for name in SHA256 if not (folder / name).is_file()]
+    files = pooch.create(folder, BASE_URL, registry=SHA256, retry_if_failed=DOWNLOAD_RETRIES)
+    wanted = [name for name in SHA256 if not _is_intact(folder / name)]
+    damaged = [name for name in wanted if (folder / name).exists()]
     try:
-        for name in missing:
-            pooch.retrieve(BASE_URL + name, SHA256[name], fname=name, path=folder)
+        for name in wanted:
+            files.fetch(name, downloader=_download)
     except (OSError, ValueError) as error:
+        fault = f"The cached {damaged[0]} is damaged" if damaged else "The data is not in the cache"
         raise FileNotFoundError(
-            f"TC-Bot's data is not in the cache, and the download failed ({error}).\n"
-            f"Put {', '.join(missing)} from {BASE_URL} into {folder}. Or set DIALOG_GYM_DATA to "
+            f"{fault}, and the download of TC-Bot's data failed ({error}).\n"
+            f"Put {', '.join(wanted)} from {BASE_URL} into {folder}. Or set DIALOG_GYM_DATA to "
             "a folder that holds tc-bot/, or pass data_dir= with a TC-Bot or DDQ data folder."
         ) from error
     return folder
+
+
+def _is_intact(path: Path) -> bool:
+    return path.is_file() and pooch.file_hash(str(path)) == SHA256[path.name]
+
+
+def _download(url: str, draft: Any, files: Any, check_only: bool = False) -> None:
+    # pooch's draft is private to its owner. A new file gets the mode that the umask allows.
+    Path(draft).unlink()
+    pooch.HTTPDownloader(timeout=DOWNLOAD_TIMEOUT_SECONDS)(url, draft, files)
 
 
 class _PlainUnpickler(pickle.Unpickler):
@@ -97,7 +112,7 @@ class _PlainUnpickler(pickle.Unpickler):
 
 
 def read_pickle(path: Path) -> Any:
-    """A pickle of plain containers. Python 2's text pickles may have either kind of line end."""
+    """Read a pickle of plain containers. One in Python 2's text form may have any line ends."""
     data = path.read_bytes()
     if not data.startswith(pickle.PROTO):
         data = data.replace(b"\r\n", b"\n")

@@ -29,7 +29,11 @@ YEAR_LAST = re.compile(
     rf"{_WEEKDAY}(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)"
     r"(?:(?P=mark) ?(?P<year>\d{4}|\d\d))?"
 )
-WITH_TIME = re.compile(r"(.*?\w)(?:t|,? (?:at )?)(\d\d?:\d\d[^z+]*|\d\d? ?[ap]m)(?:z|\+00:?00)?")
+WITH_TIME = re.compile(r"(.{5,40}?)(?:t|,? (?:at )?)(\d\d?:\d\d.*|\d\d? ?[ap]m)")
+# Programs write a plain date as its midnight in some time zone. Other zoned times stay text.
+ZONED_MIDNIGHT = re.compile(r"00:00:00(\.0+)?(z|[-+]\d\d:?\d\d)")
+# pandas writes a date to JSON as the milliseconds since 1970.
+MILLISECONDS = re.compile(r"[1-3]\d{8}0000")
 DATE_WORDS = frozenset(["date", "day", "datum", "checkin", "checkout", "arrival", "departure"])
 # Spreadsheets count days from here, and show the count when a cell loses its format.
 SPREADSHEET_EPOCH = date(1899, 12, 30)
@@ -135,8 +139,11 @@ class DateNotation(Notation):
 
 
 def _split_off_time(text: str) -> tuple[str, str]:
-    match = WITH_TIME.fullmatch(text)
-    return (match[1], match[2]) if match else (text, "")
+    if MILLISECONDS.fullmatch(text) and int(text) % 60_000 == 0:
+        text = str(datetime(1970, 1, 1) + timedelta(milliseconds=int(text)))
+    if match := WITH_TIME.fullmatch(text):
+        return match[1], "" if ZONED_MIDNIGHT.fullmatch(match[2]) else match[2]
+    return text, ""
 
 
 @lru_cache(maxsize=4096)

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Context, Decimal
+from unicodedata import normalize
 
-from dialog_gym.common.spelling import tidy
 from dialog_gym.domains.notations.base import AmbiguousColumnError, Kind, Notation, words_of
 
 SIGNS = "$€£¥₹₩₺₽₪฿₫₴₦"
@@ -31,14 +31,22 @@ LABEL_WORDS = frozenset(
 )
 # These may follow a number without a space. "3D" and "12B" are no quantities.
 SHORT_UNITS = frozenset("% g kg lb lbs mm cm m km mi ml l min h mb gb tb".split())  # noqa: SIM905
+OTHER_UNITS = frozenset(
+    """
+    s sec seconds ms mins minutes hrs hours days nights weeks months years persons people pax pcs
+    count percent m2 sqm ft miles kw kwh °c °f km/h mph
+    """.split()  # noqa: SIM905
+)
+HEADING_WITH_UNIT = re.compile(rf"(.{{0,80}}?\w)[ _]*(?:[(\[]([^\s()\[\]]+)[)\]]|([{SIGNS}]))")
 QUANTITY = re.compile(
-    r"(?P<minus>[-\u2212]?)(?P<before>[^\d\s.,+\u2212-]{0,3}) ?(?P<late_minus>[-\u2212]?)\+?"
-    r"(?P<digits>[.,]?\d(?:[\d.,'\u2019 ]{0,30}\d)?)(?:[.,]-)?(?P<space> ?)(?P<after>[^\d\s]{0,12})"
+    r"(?P<minus>-?)(?P<before>[^\d\s.,+-]{0,3}) ?(?P<late_minus>-?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,30}\d)?)(?P<exponent>[eE][-+]\d\d?)?(?:[.,]-)?"
+    r"(?P<space> ?)(?P<after>[^\d\s]{0,12})"
 )
 # For each decimal mark, how a number is written: 1,234.5 or 1.234,5, with any usual grouping.
 FORMS = {
     mark: re.compile(
-        rf"(\d*|[1-9]\d{{0,2}}(?:[{other}'\u2019 ]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})"
+        rf"(\d*|[1-9]\d{{0,2}}(?:[{other}' ]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})"
         rf"(?:[{mark}](\d+))?"
     )
     for mark, other in (".,", ",.")
@@ -69,12 +77,16 @@ class NumberNotation(Notation):
 
         :raises AmbiguousColumnError: If a mark may separate either decimals or thousands
         """
-        quantities = [match for value in values if (match := QUANTITY.fullmatch(value))]
+        quantities = [match for value in values if (match := _match_quantity(value))]
         units = Counter(filter(None, map(_unit_of, quantities)))
         currencies = CURRENCIES.keys() & {unit.lower() for unit in units}
         name, heading_unit = split_unit(heading)
         words = words_of(name)
-        named = [CURRENCIES[word] for word in (heading_unit.lower(), *words) if word in CURRENCIES]
+        named = [
+            CURRENCIES[word]
+            for word in (heading_unit.lower().split("/")[0], *words)
+            if word in CURRENCIES
+        ]
         kind: Kind
         if (
             currencies
@@ -89,24 +101,14 @@ class NumberNotation(Notation):
             kind, unit = "number", max(units, key=units.__getitem__, default=heading_unit)
             if not unit and _are_labels(words, [match["digits"] for match in quantities]):
                 return None
-        mark = decimal_mark or _find_decimal_mark([match["digits"] for match in quantities], unit)
-        return cls(kind, unit, mark)
+        numbers = [match["digits"] for match in quantities if not match["exponent"]]
+        return cls(kind, unit, decimal_mark or _find_decimal_mark(numbers, unit))
 
     def read(self, text: str) -> Decimal | None:
-        if not (match := QUANTITY.fullmatch(tidy(text))):
+        match = _match_quantity(text)
+        if not match or ((match["before"] or match["after"]) and not self._owns(_unit_of(match))):
             return None
-        if (match["before"] or match["after"]) and not self._is_own_unit(_unit_of(match)):
-            return None
-        digits, other_mark = match["digits"], "," if self.decimal_mark == "." else "."
-        if not digits.isdecimal():
-            form = FORMS[self.decimal_mark].fullmatch(digits) or FORMS[other_mark].fullmatch(digits)
-            if not form:
-                return None
-            digits = re.sub(r"\D", "", form[1]) + "." + (form[2] or "")
-        number = Decimal(digits)
-        if len(digits.partition(".")[2]) > LONGEST_QUANTITY:
-            number = number.normalize(FLOAT_PRECISION)
-        return -number if match["minus"] or match["late_minus"] else number
+        return _number(match, self.decimal_mark)
 
     def write(self, meaning: Decimal) -> str:
         whole, _, decimals = f"{abs(meaning):f}".partition(".")
@@ -119,7 +121,7 @@ class NumberNotation(Notation):
 
     def is_natural(self, text: str) -> bool:
         match = QUANTITY.fullmatch(text)
-        form = match and FORMS["."].fullmatch(match["digits"])
+        form = match and not match["exponent"] and FORMS["."].fullmatch(match["digits"])
         if not match or not form or (self.decimal_mark == "," and not match["digits"].isdecimal()):
             return False
         decimals = len(form[2] or "")
@@ -127,18 +129,60 @@ class NumberNotation(Notation):
             return False
         return decimals <= LONGEST_QUANTITY
 
-    def _is_own_unit(self, unit: str) -> bool:
+    def _owns(self, unit: str) -> bool:
         if self.kind == "amount":
             return CURRENCIES.get(unit.lower()) == self.unit
         return bool(unit) and _singular(unit) == _singular(self.unit)
 
 
+def number_in(text: str, decimal_mark: str) -> Decimal | None:
+    """Return the number that a text holds, whatever its currency or unit."""
+    match = _match_quantity(text)
+    if not match or ((match["before"] or match["after"]) and not _unit_of(match)):
+        return None
+    return _number(match, decimal_mark)
+
+
+def is_unit(text: str) -> bool:
+    """Return whether a text names a currency or a unit, as ``EUR``, ``(kg)`` and ``€/night`` do."""
+    unit = re.split("/| per ", text.lower().strip("()[]").removeprefix("in "))[0]
+    return unit in CURRENCIES or unit in SHORT_UNITS or unit in OTHER_UNITS
+
+
 def split_unit(heading: str) -> tuple[str, str]:
     """Split a heading such as ``Price (€)`` into its name and its unit, which may be empty."""
-    match = re.fullmatch(rf"(.*?\w)[ _]*(?:[(\[]([^\d\s()\[\]]{{1,7}})[)\]]|([{SIGNS}]))", heading)
+    match = HEADING_WITH_UNIT.fullmatch(normalize("NFKC", heading))
     unit = (match[2] or match[3]) if match else ""
-    is_unit = unit.lower() in CURRENCIES or unit.lower() in SHORT_UNITS
-    return (match[1], unit) if match and is_unit else (heading, "")
+    return (match[1], unit) if match and is_unit(unit) else (heading, "")
+
+
+def _match_quantity(text: str) -> re.Match[str] | None:
+    """Match a number with what is around it. Accountants write -5 as (5) or as 5-."""
+    if not text.isascii():
+        text = normalize("NFKC", text).replace("\u2212", "-").replace("\u2019", "'")
+    text = text.strip()
+    if text.endswith(")") and text.startswith("("):
+        text = f"-{text[1:-1]}"
+    elif text.endswith("-") and text[-2:-1].isdecimal():
+        text = f"-{text[:-1]}"
+    return QUANTITY.fullmatch(text)
+
+
+def _number(quantity: re.Match[str], decimal_mark: str) -> Decimal | None:
+    digits, other_mark = quantity["digits"], "," if decimal_mark == "." else "."
+    if not digits.isdecimal():
+        if quantity["exponent"]:
+            digits = digits.replace(",", ".")
+            decimal_mark, other_mark = ".", "."
+        if not (
+            form := FORMS[decimal_mark].fullmatch(digits) or FORMS[other_mark].fullmatch(digits)
+        ):
+            return None
+        digits = re.sub(r"\D", "", form[1]) + "." + (form[2] or "")
+    number = Decimal(digits + (quantity["exponent"] or ""))
+    if len(digits.partition(".")[2]) > LONGEST_QUANTITY:
+        number = number.normalize(FLOAT_PRECISION)
+    return -number if quantity["minus"] or quantity["late_minus"] else number
 
 
 def _unit_of(quantity: re.Match[str]) -> str:

@@ -110,3 +110,47 @@ def test_a_script_meets_every_drawn_goal(rows):
     for actions in ("intents", "slots"):
         env = DialogEnv(domain, actions=actions)
         assert score(env, Script().policy(env), len(domain.goals)).success == 1
+
+
+ROOMS = [
+    {"room": "A", "Status": "Free", "day": "2027-01-03", "guest": "", "view": ""},
+    {"room": "B", "Status": "taken", "day": "2027-01-04", "guest": "Ann", "view": "sea"},
+    {"room": "C", "Status": "held", "day": "2027-01-04", "guest": "n/a", "view": ""},
+]
+
+
+@pytest.mark.parametrize(
+    ("keep", "rooms"),
+    [
+        ({"status": "free"}, "A"),
+        ({"status": ["free", "held"]}, "AC"),
+        ({"guest": "", "day": "4 Jan 2027"}, "C"),
+    ],
+)
+def test_keep_selects_rows_and_leaves_the_slots_alone(keep, rooms):
+    domain = Domain(rows=ROOMS, ask=["room", "day", "view"], keep=keep)
+    assert domain.values["room"] == tuple(rooms)
+    assert domain.slots == Domain(rows=ROOMS, ask=["room", "day", "view"]).slots
+    assert tuple(domain.scales["day"].keys) == domain.values["day"]
+    assert f"kept the {len(rooms)} of" in domain.notes[-1]
+    assert check_domain(domain).scripted_success == 1
+
+
+@pytest.mark.parametrize(
+    ("keep", "message"),
+    [
+        ({"statos": "free"}, "keep: 'statos' is not a column .did you mean 'Status'"),
+        ({"status": "fre"}, "no row is left with status = 'fre'. The column has 'Free', 'taken'"),
+        ({"status": "free"}, "no row that is kept has a value for any slot in ask"),
+        ("status", "keep: this maps columns to values"),
+    ],
+)
+def test_a_bad_keep_is_named(keep, message):
+    with pytest.raises(ValueError, match=message):
+        Domain(rows=ROOMS, ask=["view"], keep=keep)
+
+
+def test_a_row_without_any_slot_is_reported():
+    assert Domain(rows=ROWS, ask=["city"]).notes == [
+        "skipped row 5, which has no value for any slot"
+    ]

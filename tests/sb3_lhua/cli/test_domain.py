@@ -1,3 +1,4 @@
+import pytest
 from typer.testing import CliRunner
 
 from sb3_lhua.cli import app
@@ -28,3 +29,20 @@ def test_a_fault_is_a_message(tmp_path):
     result = run("check", str(tmp_path))
     assert result.exit_code == 1
     assert "did you mean 'table'" in result.output
+
+
+@pytest.mark.filterwarnings("default")
+def test_flags_settle_what_a_table_leaves_open(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = ["Rooms", "café;date;status", "a;03/01/2027;free", "b;04/01/2027;held", "c;;taken"]
+    (tmp_path / "t.csv").write_text("\n".join(lines), "cp1252")
+    assert "--encoding" in run("init", "t.csv").output
+    unsettled = run("init", "t.csv", "--encoding", "cp1252", "-o", "first").output
+    assert unsettled.count("Set day_first = true") == 1
+    assert "skipped line 1, which is above the header" in unsettled
+
+    flags = ["--encoding=cp1252", "--month-first", "--keep=status=free", "--keep=status=held"]
+    assert run("init", "t.csv", *flags).exit_code == 0
+    report = run("check").output
+    assert "1 March 2027 to 1 April 2027" in report
+    assert "kept the 2 of 3 rows with status = 'free' or 'held'" in report

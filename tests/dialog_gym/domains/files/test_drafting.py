@@ -59,3 +59,34 @@ def test_nothing_is_overwritten_or_left_behind(tmp_path):
     with pytest.raises(FileExistsError):
         init_domain(table, out)
     assert out.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("table", "rows", "slots"),
+    [("fuel.csv", 6, 3), ("units.csv", 5, 3), ("by-column.json", 16, 8), ("rows.jsonl", 16, 8)],
+)
+def test_awkward_tables_keep_every_row(shared, tmp_path, table, rows, slots):
+    domain = load_domain(init_domain(shared / "cases/tables" / table, tmp_path))
+    assert (len(domain.database), len(domain.answer), domain.notes) == (rows, slots, [])
+
+
+def test_one_table_in_four_files_gives_one_domain(shared, tmp_path):
+    files = {"rooms.csv": None, "rooms.xlsx": None}
+    files |= {"rooms-1252.csv": "cp1252", "rooms-utf16.txt": "utf-16"}
+    first, *others = (
+        load_domain(init_domain(shared / "cases/tables" / name, tmp_path / name, encoding=encoding))
+        for name, encoding in files.items()
+    )
+    assert (len(first.database), len(first.values["date"])) == (103, 14)
+    assert [first.database.rows[2][slot] for slot in ("date", "price")] == [
+        "3 January 2027",
+        "€120.50",
+    ]
+    assert all(other.database.rows == first.database.rows for other in others)
+
+
+def test_a_table_beside_the_domains_folder_moves_with_the_project(tmp_path):
+    (tmp_path / "old/data").mkdir(parents=True)
+    (tmp_path / "old/data/t.csv").write_text("a,b\nx,y\n")
+    init_domain(tmp_path / "old/data/t.csv", tmp_path / "old/domain")
+    assert load_domain((tmp_path / "old").rename(tmp_path / "new") / "domain").values["a"] == ("x",)

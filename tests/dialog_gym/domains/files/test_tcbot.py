@@ -1,9 +1,11 @@
 """Getting TC-Bot's data: the cache, the download, a user's folder, and unsafe files."""
 
+import os
 import pickle
 import shutil
 import socket
 import threading
+import time
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
@@ -34,6 +36,7 @@ def empty_cache(tmp_path, monkeypatch):
     """An empty cache, with the download pointed at a loopback port where nothing listens."""
     monkeypatch.setenv("DIALOG_GYM_DATA", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         monkeypatch.setattr(tcbot, "BASE_URL", f"http://127.0.0.1:{reserved.getsockname()[1]}/")
@@ -41,11 +44,20 @@ def empty_cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def downloads(folder, empty_cache, monkeypatch):
+def outages():
+    """The errors with which the server answers its next requests."""
+    return []
+
+
+@pytest.fixture
+def downloads(folder, empty_cache, outages, monkeypatch):
     """Serves ``folder`` on loopback, and lists the files asked for."""
     asked = []
 
     class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            return self.send_error(outages.pop()) if outages else super().do_GET()
+
         def log_request(self, *args):
             asked.append(self.path.lstrip("/"))
 
@@ -64,6 +76,38 @@ def test_only_missing_files_are_downloaded(downloads, empty_cache):
     (empty_cache / tcbot.GOALS_FILE).unlink()
     assert contents(make_domain()) == contents(domain)
     assert downloads == [tcbot.GOALS_FILE]
+
+
+def test_a_passing_outage_is_retried(downloads, outages):
+    outages += [503, 503]
+    assert len(make_domain().database) == 991
+    assert downloads.count(tcbot.ROWS_FILE) == 3
+
+
+def test_a_damaged_file_in_the_cache_is_replaced_or_named(downloads, empty_cache, outages):
+    domain = make_domain()
+    (empty_cache / tcbot.ROWS_FILE).write_bytes(pickle.dumps({}, 0))
+    outages += [503] * (tcbot.DOWNLOAD_RETRIES + 1)
+    with pytest.raises(FileNotFoundError, match=f"The cached {tcbot.ROWS_FILE} is damaged"):
+        make_domain()
+    assert contents(make_domain()) == contents(domain)
+
+
+def test_others_can_read_the_cache(downloads, empty_cache):
+    umask = os.umask(0o022)
+    try:
+        make_domain()
+    finally:
+        os.umask(umask)
+    assert {path.stat().st_mode & 0o777 for path in empty_cache.iterdir()} == {0o644}
+
+
+def test_a_silent_server_times_out(empty_cache, monkeypatch):
+    monkeypatch.setattr(tcbot, "DOWNLOAD_TIMEOUT_SECONDS", 0.01)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setattr(tcbot, "BASE_URL", f"http://127.0.0.1:{silent.getsockname()[1]}/")
+        with pytest.raises(FileNotFoundError, match="timed out"):
+            make_domain()
 
 
 def test_a_download_with_the_wrong_hash_is_not_kept(downloads, folder, empty_cache):
