@@ -35,6 +35,10 @@ class Curve:
         self.log: TensorBoardLog | None = None
         self._recent_ks: list[int] = []
         self._eval_seconds = 0.0
+        self.restart_clock()
+
+    def restart_clock(self) -> None:
+        """Count the CPU time of training from now."""
         self._started = time.process_time()
 
     def continue_from(self, points: list[Point]) -> None:

@@ -44,6 +44,7 @@ class FixedPolicy(ABC):
         self, env: gym.Env, settings: Mapping[str, Any], seed: int, dialogs: int, curve: Curve
     ) -> str | None:
         policy = self.policy(env, settings)
+        curve.restart_clock()  # Only a process's first seed would pay for a search.
         for real_dialogs in range(dialogs + 1):
             curve.record(policy, real_dialogs, real_turns=0)
         return None

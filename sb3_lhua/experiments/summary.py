@@ -162,6 +162,10 @@ def _on_reaching(curve: pd.DataFrame, threshold: float) -> Iterator[dict[str, An
         "dialogs": np.broadcast_to(table.columns.to_numpy(float), success.shape),
         "CPU seconds": by_seed(curve, "cpu_seconds").to_numpy(),
     }
+    if never_trains(curve):
+        # A fixed policy is at its level from the start, whatever one evaluation happens to give.
+        success = success.mean(axis=1, keepdims=True)
+        costs = dict.fromkeys(costs, np.zeros_like(success))
 
     def first_cost(cost: np.ndarray, over_seeds: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         reached = over_seeds(success) >= threshold - 1e-9

@@ -9,44 +9,12 @@ import pandas as pd
 import pytest
 import torch
 from PIL import Image
-from typer.testing import CliRunner
 
 from sb3_lhua.algorithms import load_model
-from sb3_lhua.cli import app
 from sb3_lhua.experiments import training
+from tests.sb3_lhua.cli.commands import QUICK, RUN, during_dialog, lhua, small_and_in_scratch_folder  # noqa: F401
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
-QUICK = (
-    "--set warm_start_dialogs=2 --set pretraining_rounds=1 --set rounds=1 --set gradient_steps=4 "
-    "--set user_model_steps=2 --set dialogs_per_k=1 --set max_k=3"
-)
-RUN = Path("runs/LHUA-MovieBooking-v0")
-
-
-@pytest.fixture(autouse=True)
-def small_and_in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.setattr(training, "EVAL_DIALOGS", 4)
-    monkeypatch.setattr(sys.modules["sb3_lhua.cli.train"], "TEST_DIALOGS", 16)
-
-
-def lhua(arguments, exit_code=0):
-    result = CliRunner().invoke(app, arguments, catch_exceptions=False)
-    assert result.exit_code == exit_code, result.output
-    return result.output
-
-
-def during_dialog(monkeypatch, number, action):
-    """Make something happen as the training's nth real dialog ends."""
-    on_epoch_end = training.Training.on_epoch_end
-
-    def and_then(self):
-        on_epoch_end(self)
-        if self.model.real_dialogs == number:
-            action()
-
-    monkeypatch.setattr(training.Training, "on_epoch_end", and_then)
 
 
 def test_help_imports_nothing_heavy():
@@ -140,6 +108,49 @@ def test_plot_draws_k_where_it_varies():
     assert "did you mean 'LHUA'" in lhua("plot old --only lhau", 1)
 
 
+def test_a_comparison_of_format_1_is_summed_up_again_and_not_mixed_with_new_runs():
+    shutil.copytree(FIXTURES / "comparison-format-1", "old")
+    output = lhua("summary old --report-at 6 --threshold 0.5 --out table.tex")
+    assert "return at 6" in output and "dialogs to 0.5" in output
+    assert "turns at 6" in Path("table.tex").read_text()
+    assert "only at [0, 6, 12]" in lhua("summary old --report-at 7", 1)
+    assert "didn't record failed_dialogs" in lhua("plot old --show failed", 1)
+    assert "an earlier release ran it" in lhua("compare -a LHUA --out old", 1)
+
+
+def test_compare_with_one_user_to_train_and_another_to_test():
+    output = lhua(
+        "compare -a rule,script --set script.rebook=true --env MovieBookingSlots-v0 --user chatty "
+        "--eval-user hurried --baseline script --dialogs 1 --eval-dialogs 4 -j 1 --out 'my out'"
+    )
+    points = pd.read_csv("my out/results.csv")
+    assert set(points["seed"]) == set(range(10))
+    assert set(points["env"]) == {
+        "MovieBookingSlots-v0 with user=chatty, tested on MovieBookingSlots-v0 with user=hurried"
+    }
+    assert "Paired differences from Script" in output and 'lhua plot "my out"' in output
+    assert "Paired differences from rule" in lhua("summary 'my out' --baseline rule")
+
+
+def test_plot_gives_each_environment_a_panel(monkeypatch):
+    figures = []
+    monkeypatch.setattr("sb3_lhua.experiments.plots.save_figure", lambda it, _: figures.append(it))
+    ids = ["MovieBooking-v0", "TaxiBooking-v0"]
+    for env in ids:
+        lhua(f"compare -a rule --env {env} --seeds 1 --dialogs 1 --eval-dialogs 2 -j 1 --out {env}")
+    lhua(["plot", *ids, "--panels"])
+    assert [axes.get_title() for axes in figures[0].axes] == ids
+    assert [text.get_text() for text in figures[0].legends[0].get_texts()] == ["rule"]
+
+
+def test_sigterm_stops_a_comparison_as_ctrl_c_does():
+    Path("ends.py").write_text("import signal\ndef act(_): signal.raise_signal(signal.SIGTERM)")
+    assert "finished runs are kept" in lhua(
+        "compare -a rule,ends:act --dialogs 1 -j 1 --out o", 130
+    )
+    assert set(pd.read_csv("o/results.csv")["label"]) == {"rule"}
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -150,6 +161,10 @@ def test_plot_draws_k_where_it_varies():
         ("train --noise 2", "from 0 to 1"),
         ("train --domain absent.toml", "absent.toml"),
         ("train --resume", "no such run"),
+        ("train --resume absent", "no run to resume"),
+        ("train --eval-env TaxiBooking-v0", "differ in their slots"),
+        ("train --env Mine-v0", "my_module:Mine-v0"),
+        ("summary . --out table.doc", ".tex"),
         ("evaluate absent.zip", "absent.zip"),
         ("compare absent.toml", "absent.toml"),
         ("compare -a DDQ --set LHU.k=1", "not among the algorithms"),

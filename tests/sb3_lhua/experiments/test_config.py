@@ -27,6 +27,24 @@ def test_entries_inherit_override_and_expand():
     assert ppo.points(report_at=[7, 50]) == (0, 7, 40, 50, 80, 90)
 
 
+def test_every_entry_runs_on_every_task():
+    comparison = Comparison(
+        env_kwargs={"goals": "train"},
+        tasks=[
+            {"label": "a", "env_kwargs": {"user": "chatty"}, "dialogs": 9},
+            {"label": "b", "eval_env": "MovieBookingPeople-v0"},
+        ],
+        entries=["rule", {"algorithm": "PPO", "task": "a", "dialogs": 90}],
+    )
+    assert [
+        (it.task, it.label, it.dialogs, it.env_kwargs, it.eval_env) for it in comparison.curves()
+    ] == [
+        ("a", "rule", 9, {"goals": "train", "user": "chatty"}, None),
+        ("a", "PPO", 90, {"goals": "train", "user": "chatty"}, None),
+        ("b", "rule", 350, {"goals": "train"}, "MovieBookingPeople-v0"),
+    ]
+
+
 def test_input_files_are_relative_to_the_config(tmp_path):
     file = tmp_path / "study" / "mine.toml"
     file.parent.mkdir()
@@ -83,6 +101,8 @@ def test_the_example_in_the_docs_can_be_planned(shared):
     Path("study.toml").write_text(page.split("```toml")[1].split("```")[0])
     labels = ["LHUA", "LHUA under noise", "LHU, k = 6", "LHU, k = 10", "DQN-tuned"]
     assert list(map(str, list_runs(Comparison.read("study.toml")))) == labels
+    Path("tasks.toml").write_text(page.split("```toml")[2].split("```")[0])
+    assert len(list_runs(Comparison.read("tasks.toml"))) == 6
 
 
 def test_the_paper_configs_share_their_runs(shared):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from filelock import FileLock
 
 from dialog_gym import Domain, Goal
 from sb3_lhua.experiments import Results
@@ -97,6 +98,13 @@ def test_someone_elses_results_are_not_overwritten(run_comparison):
     with pytest.raises(ValueError, match=r"already holds results\.csv"):
         run_comparison("rule")
     assert contents("out") == {Path("out/results.csv"): b"mine"}
+
+
+def test_a_folder_has_one_writer(run_comparison):
+    Path("out").mkdir()
+    with FileLock("out/.comparison.json.lock"), pytest.raises(OSError, match="is in use"):
+        run_comparison("rule")
+    assert not Path("out/comparison.json").exists()
 
 
 def test_identical_runs_are_reused_under_any_label(run_comparison, attempted):

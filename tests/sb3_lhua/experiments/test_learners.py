@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import gymnasium as gym
 import pytest
 import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from dialog_gym.logs import append_dialog
 from sb3_lhua import LHUA
@@ -22,6 +25,7 @@ def test_every_learner_runs_on_the_same_axis(run_comparison, quick):
         assert list(curve["real_dialogs"]) == [0, 2, 4]
         assert curve["real_turns"].iloc[-1] in ([0] if label == "rule" else range(4, 4 * 21 + 1))
         assert set(curve["masked"]) == {label in ("DialogDQN (masked)", "MaskablePPO (masked)")}
+    assert list(curves["rule"]["failed_dialogs"]) == [0, 0, 0]
     assert list(curves["LHUA"]["epoch"]) == [-2, 0, 2]
     assert list(curves["DDQ"]["mean_k"].fillna(-1)) == [-1, -1, 10]
 
@@ -36,6 +40,7 @@ def test_an_outside_learner_trains_on_scaled_rewards_and_reports_real_ones(
     assert len(episodes) == 4
     assert all(-1.5 <= total <= 2 for total in episodes)
     assert points["real_turns"].iloc[-1] == model.num_timesteps
+    assert points["failed_dialogs"].iloc[-1] == sum(total < 0 for total in episodes) > 0
     failed = points[points["success"] == 0]
     assert len(failed) and (failed["mean_return"] == -39 - failed["mean_turns"]).all()
 
@@ -93,3 +98,22 @@ def test_a_warm_start_log_counts_as_real_dialogs(run_comparison, quick):
     results = run_comparison(entry, dialogs=6)
     assert results.failures == []
     assert results.points[["real_dialogs", "epoch"]].to_numpy().tolist()[-2:] == [[4, 1], [6, 3]]
+
+
+def test_failed_real_dialogs_are_counted_from_the_warm_start_on(run_comparison, quick):
+    entry = {"algorithm": "DDQ", "settings": quick}
+    points = run_comparison(entry, env_kwargs={"max_turns": 2}).points
+    assert list(points["failed_dialogs"]) == [0, 2, 4]
+
+
+def test_tensorboard_runs_are_named_and_show_success_by_real_dialogs(run_comparison, quick):
+    entry = {"algorithm": "DialogDQN", "label": "../mine", "settings": quick}
+    points = run_comparison(entry, "rule", seeds=[3], tensorboard_log="tb").points
+    folders = sorted(Path("tb").iterdir())
+    assert [folder.name for folder in folders] == ["..-mine-seed-3_1", "rule-seed-3_1"]
+    for folder, (_, curve) in zip(folders, points.groupby("label"), strict=True):
+        events = EventAccumulator(str(folder)).Reload().Scalars("eval/success")
+        assert [[it.step, it.value] for it in events] == curve[
+            ["real_dialogs", "success"]
+        ].values.tolist()
+    assert "rollout/ep_rew_mean" in EventAccumulator(str(folders[0])).Reload().Tags()["scalars"]

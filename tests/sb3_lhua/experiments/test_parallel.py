@@ -1,29 +1,35 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import gymnasium as gym
 import pandas as pd
+import psutil
 import pytest
 
 import dialog_gym.domains
 from dialog_gym.logs import append_dialog
-from sb3_lhua.experiments import Evaluator, rule_agent
+from sb3_lhua.experiments import Comparison, Evaluator, compare, rule_agent
 from sb3_lhua.experiments.parallel import attempt_locally
 from sb3_lhua.experiments.runs import Attempt
+
+
+def scheduler_alone():
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    distributed = pytest.importorskip("distributed")
+    return distributed.LocalCluster(n_workers=0, scheduler_kwargs={"dashboard": False}, **options)
 
 
 @pytest.fixture
 def cluster(tmp_path_factory):
     """A scheduler and two workers, in a folder of their own and with an empty data cache."""
-    distributed = pytest.importorskip("distributed")
     elsewhere = tmp_path_factory.mktemp("elsewhere")
-    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(
-        n_workers=0, scheduler_kwargs={"dashboard": False}, **options
-    ) as it:
+    with scheduler_alone() as it:
         env = os.environ | {"DIALOG_GYM_DATA": str(elsewhere)}
         command = [sys.executable, "-m", "distributed.cli.dask_worker", it.scheduler_address]
         command += ["--host=127.0.0.1", "--no-nanny", "--no-dashboard", "--nthreads=2"]
@@ -86,3 +92,39 @@ def test_a_run_that_kills_its_process_loses_no_other():
     assert {key: attempt.points for key, attempt in attempts.items()} == {
         key: [{"key": key}] for key in "abc"
     }
+
+
+SLEEPERS = """
+import os, pathlib, time
+from sb3_lhua.experiments.parallel import attempt_locally
+
+class Sleeper:
+    key = "asleep"
+    def attempt(self):
+        pathlib.Path(f"{os.getpid()}.pid").touch()
+        time.sleep(60)
+
+list(attempt_locally([Sleeper()], workers=2))
+"""
+
+
+@pytest.mark.parametrize("kill", [signal.SIGINT, signal.SIGKILL])
+def test_workers_end_with_their_parent(kill):
+    parent = subprocess.Popen([sys.executable, "-c", SLEEPERS], stderr=subprocess.DEVNULL)
+    while not (started := list(Path().glob("*.pid"))) and parent.poll() is None:
+        time.sleep(0.05)
+    worker = psutil.Process(int(started[0].stem))
+    parent.send_signal(kill)
+    parent.wait(30)
+    deadline = time.monotonic() + 30
+    with suppress(psutil.NoSuchProcess):
+        while worker.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+
+def test_a_cluster_with_no_worker_is_reported(capsys):
+    with scheduler_alone() as it, pytest.raises(TimeoutError, match="No worker has joined"):
+        comparison = Comparison(entries=["rule"], seeds=1)
+        compare(comparison, "out", scheduler=it.scheduler_address, wait=0.1, progress=False)
+    assert "has no worker. Waiting" in capsys.readouterr().err
