@@ -8,7 +8,7 @@ import json
 import os
 import re
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -70,28 +70,25 @@ def append_dialog(path: str | os.PathLike[str], transcript: Transcript, **detail
 
     :param details: Other fields of :class:`LogEntry`, such as ``words``, ``rating`` and ``model``
     """
-    append_entry(path, LogEntry(transcript=transcript, **details))
+    append_entries(path, [LogEntry(transcript=transcript, **details)])
 
 
-def append_entry(path: str | os.PathLike[str], entry: LogEntry) -> None:
-    """Add an entry to a log, and return once it is on the disk.
+def append_entries(path: str | os.PathLike[str], entries: Iterable[LogEntry]) -> None:
+    """Add entries to a log, which is started if need be, and return once they are on the disk.
 
     Several threads and processes may add to one log at once.
     """
-    if entry.transcript is not None and entry.success is None:
-        raise ValueError("Only a finished dialog can be logged")
-    text = json.dumps(_to_record(entry))
-    # A line that can't be read back would make the whole log unreadable.
-    _from_record(json.loads(text))
-    line = text.encode() + b"\n"
+    lines = b"".join(map(_to_line, entries))
     target = Path(path).resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(target.with_name(f".{target.name}.append.lock"))
     with target.open("a+b") as log:
+        if not lines:
+            return
         with lock.acquire(poll_interval=0.002):
-            # A line that a crash cut off must not swallow this one.
+            # A line that a crash cut off must not swallow the next one.
             log.seek(max(0, log.seek(0, os.SEEK_END) - 1))
-            log.write(line if log.read(1) in (b"", b"\n") else b"\n" + line)
+            log.write(lines if log.read(1) in (b"", b"\n") else b"\n" + lines)
             log.flush()
         os.fsync(log.fileno())
 
@@ -152,6 +149,15 @@ class _Record(BaseModel, strict=True):
     rating: Annotated[int, Field(ge=1, le=MAX_RATING)] | None = None
     comment: str | None = None
     success: bool | None
+
+
+def _to_line(entry: LogEntry) -> bytes:
+    if entry.transcript is not None and entry.success is None:
+        raise ValueError("Only a finished dialog can be logged")
+    text = json.dumps(_to_record(entry))
+    # A line that can't be read back would make the whole log unreadable.
+    _from_record(json.loads(text))
+    return text.encode() + b"\n"
 
 
 def _to_record(entry: LogEntry) -> dict[str, Any]:

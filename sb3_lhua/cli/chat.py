@@ -1,34 +1,34 @@
-"""``lhua chat``: book with a trained policy, or teach one."""
+"""``lhua chat``: book with a trained policy in a terminal, or teach one."""
 
 import contextlib
-import hashlib
 import itertools
-import json
-from collections import Counter
+import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import gymnasium as gym
+import numpy as np
 import typer
 
-from dialog_gym import HumanUser, ReplaceUser, Transcript
-from dialog_gym.dialogs.tracker import BookingStatus
-from dialog_gym.envs.human import GoalDeclined, Person
-from dialog_gym.logs import read_dialogs
-from dialog_gym.text.console import note, show
-from sb3_lhua.cli.models import load_with_env
+from dialog_gym.goals import Goal
+from dialog_gym.logs import MAX_RATING, LogEntry, append_entries
+from dialog_gym.text import catalogue
+from dialog_gym.text.console import ALIASES, HELP, MAX_LINE_LENGTH, note, show
+from dialog_gym.text.parser import parse, slot_named
+from dialog_gym.text.speaker import goal_card, listing, speaker_of
 from sb3_lhua.cli.options import DomainFile, EnvId, EnvOptions, env_kwargs
+from sb3_lhua.saving.locating import find_model
 
 if TYPE_CHECKING:
-    from sb3_lhua.algorithms import DialogDQN
+    from sb3_lhua.assistant import Assistant, Conversation, Reply
+    from sb3_lhua.assistant.teaching.teacher import Teacher
 
-# The model's attribute that lists the logged dialogs it has learned from. It is saved in the
-# model's own file, so no crash can set the two at odds.
-TAUGHT = "taught_dialogs"
+VERDICTS = {"confirm_answer": True, "deny": False}
+VERDICT_AND_RATING = re.compile(rf"(?P<verdict>\D*?)[\s,]*(?P<rating>[1-{MAX_RATING}])?")
 
 
 def chat(
-    model: Annotated[Path, typer.Argument(help="A saved model, or a folder of `lhua train`.")],
+    model: Annotated[Path, typer.Argument(help="A saved model, or a folder of lhua train.")],
     learn: Annotated[
         bool,
         typer.Option("--learn", help="Teach the model, which is started if it doesn't exist."),
@@ -45,96 +45,141 @@ def chat(
     env_option: EnvOptions = None,
 ) -> None:
     """Book with a trained policy in your own words, or teach it by being its user."""
-    from sb3_lhua.algorithms import LHUA
-    from sb3_lhua.experiments.envs import default_id, make_env
-    from sb3_lhua.experiments.storage import MODEL_FILE
+    from sb3_lhua.algorithms.with_env import load_with_env
+    from sb3_lhua.assistant import Assistant
+    from sb3_lhua.assistant.teaching.teacher import Course, open_teacher
 
     if not learn and (dialogs or log):
         raise ValueError("--dialogs and --log go with --learn")
     with contextlib.suppress(ImportError):
         import readline  # noqa: F401  (gives input() arrow keys and history)
 
-    file = model / MODEL_FILE if model.is_dir() else model
-    zipped = Path(f"{file}.zip")
-    if not file.exists() and (zipped.exists() or not file.suffix):
-        file = zipped
-    kwargs = env_kwargs(domain, None, env_option)
-    if learn and not file.exists():
-        env = make_env(env_id or default_id(kwargs), kwargs)
-        agent: DialogDQN = LHUA("MlpPolicy", env)
-        show(f"{file} doesn't exist yet, so this starts a new model.")
-    else:
-        agent, env = load_with_env(file, env_id, **kwargs)
-
+    file, kwargs = find_model(model), env_kwargs(domain, None, env_option)
     try:
         if learn:
-            teach(agent, file, HumanUser(env, log or file.with_suffix(".dialogs.jsonl")), dialogs)
+            with open_teacher(Course(file, log, env_id, kwargs)) as teacher:
+                task = teacher.env.get_wrapper_attr("task")
+                teach(teacher, Assistant(teacher.model, task), dialogs)
         else:
-            book(agent, env)
-    except (KeyboardInterrupt, EOFError, GoalDeclined):
+            agent, env = load_with_env(file, env_id, **kwargs)
+            book(Assistant(agent, env.get_wrapper_attr("task")))
+    except (KeyboardInterrupt, EOFError):
         show("")
     if learn:
         show("Every finished dialog is kept. Run the same command to go on.")
 
 
-def book(agent: "DialogDQN", env: gym.Env) -> None:
-    """Let the person talk to the greedy policy until something is booked."""
+def book(assistant: "Assistant") -> None:
+    """Hold conversations with the person until something is booked."""
     show("Type as you would talk. /help lists the commands, and /quit leaves.")
-    env = ReplaceUser(env, Person(has_goal=False))
-    while True:
-        observation, _ = env.reset()
-        dialog = env.get_wrapper_attr("dialog")
-        while not dialog.is_over:
-            masks = env.get_wrapper_attr("action_masks")() if agent.settings.use_masks else None
-            action, _ = agent.predict(observation, deterministic=True, action_masks=masks)
-            observation, *_ = env.step(int(action))
-        if dialog.tracker.booking_status == BookingStatus.ACCEPTED:
-            return
+    while not Terminal(assistant).converse().booking:
         note("(Nothing is booked. Here is a new dialog; /quit leaves.)")
 
 
-def teach(agent: "DialogDQN", file: Path, env: HumanUser, dialogs: int | None) -> None:
-    """Learn from the person, and save after each dialog.
+def teach(teacher: "Teacher", assistant: "Assistant", dialogs: int | None) -> None:
+    """Give the person goal cards, and learn from each dialog once it is in the log."""
+    from sb3_lhua.assistant.teaching.records import finished_entry, model_names
 
-    An interruption saves nothing: the log has the dialog, and the next run learns from it.
-    """
-    assert env.log is not None
-    agent.set_env(env)
-    taught: list[str] = vars(agent).setdefault(TAUGHT, [])
-
-    def keep(transcripts: list[Transcript]) -> None:
-        taught.extend(map(fingerprint, transcripts))
-        agent.save(file, include=[TAUGHT])
-
-    if missed := not_yet_taught(read_dialogs(env.log), taught):
+    if not teacher.file.exists():
+        show(f"{teacher.file} doesn't exist yet, so this starts a new model.")
+    if missed := teacher.missed():
         show(f"Learning from {len(missed)} logged dialog(s) that the model doesn't have yet...")
-    agent.learn_from(missed)
-    keep(missed)
+    teacher.teach(missed)
     show(
-        f"You are the user: pursue each goal in your own words. Dialogs go to {env.log}.",
-        f"The model has had {agent.real_dialogs} real dialog(s). /help lists the commands.",
+        f"You are the user: pursue each goal in your own words. Dialogs go to {teacher.log}.",
+        f"The model has had {teacher.model.real_dialogs} real dialog(s). /help lists the commands.",
     )
-    if agent.in_warm_start:
-        count = agent.settings.warm_start_dialogs
-        show(f"Until it has had {count}, a rule agent talks, with some random moves to learn from.")
+    (name,) = model_names([teacher.file])
+    rng = np.random.default_rng()
     for _ in itertools.islice(itertools.count(), dialogs):
-        agent.learn(total_dialogs=1, reset_num_timesteps=False)
-        keep([env.get_wrapper_attr("last_transcript")()])
-        note(f"(Saved {file}, with {agent.real_dialogs} real dialog(s).)")
+        while True:
+            terminal = Terminal(assistant, assistant.task.draw_goal(rng))
+            # Giving up before the first word only draws another card.
+            if len(terminal.converse().words) > 1:
+                break
+        entry = finished_entry(terminal.conversation, terminal.goal, name)
+        try:
+            entry = terminal.ask_verdict(entry)
+        finally:
+            append_entries(teacher.log, [entry])
+        if entry.transcript:
+            teacher.teach([entry.transcript])
+            note(f"(Saved {teacher.file}, with {teacher.model.real_dialogs} real dialog(s).)")
 
 
-def fingerprint(transcript: Transcript) -> str:
-    content = [vars(transcript.goal), transcript.opening, transcript.turns, transcript.success]
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+class Terminal:
+    """One conversation, through ``input`` and ``print``.
+
+    :param goal: The person's goal card, if they have one
+    """
+
+    def __init__(self, assistant: "Assistant", goal: Goal | None = None) -> None:
+        self.goal, self.domain = goal, assistant.task.domain
+        self.conversation = assistant.start(goal)
+
+    def converse(self) -> "Conversation":
+        """Talk until the conversation ends or the person gives up."""
+        show("")
+        self._obey("goal" if self.goal else "list")
+        self._show_reply(self.conversation.greeting)
+        while not self.conversation.is_over:
+            text = _read("you:   ")
+            if text.lower() == "/giveup":
+                break
+            if text.startswith("/"):
+                self._obey(*text[1:].lower().split(maxsplit=1))
+            else:
+                self._show_reply(self.conversation.say(text))
+        return self.conversation
+
+    def ask_verdict(self, entry: LogEntry) -> LogEntry:
+        """Return the entry with the person's verdict, and their rating if they give one."""
+        from sb3_lhua.assistant.teaching.records import with_verdict
+
+        if not (self.goal and entry.booking):
+            note("(Nothing is booked, so the dialog has failed.)")
+            return entry
+        speaker = speaker_of(self.domain)
+        note(f"You wanted {speaker.values(self.goal.constraints)}.")
+        if missed := [*map(speaker.name, self.goal.missed_by(entry.booking))]:
+            note(f"The booking doesn't have your {listing(missed)}.")
+        if self.goal.requests:
+            note(f"You were to find out: {listing([*map(speaker.name, self.goal.requests)])}.")
+        note(f'You may add a rating from 1 (bad) to {MAX_RATING} (great), as in "yes 4".')
+        while True:
+            answer = VERDICT_AND_RATING.fullmatch(_read("Did it work? [yes/no] "))
+            if answer and (act := parse(answer["verdict"], self.domain)) and act.intent in VERDICTS:
+                entry = with_verdict(entry, self.conversation, VERDICTS[act.intent])
+                return replace(entry, rating=int(answer["rating"] or 0) or None)
+            note("Please answer yes or no.")
+
+    def _show_reply(self, reply: "Reply") -> None:
+        show(f"agent: {reply.text}")
+        if any(choice not in reply.text for choice in reply.choices):
+            unlisted = len(reply.choices) - catalogue.FEW
+            more = f", and {unlisted} more" if unlisted > 0 else ""
+            note(f"({', '.join(reply.choices[: catalogue.FEW])}{more})")
+
+    def _obey(self, command: str = "", argument: str = "") -> None:
+        if command == "list" and (slot := slot_named(argument, self.domain)):
+            note(catalogue.offer(self.domain, slot, {}, catalogue.MANY))
+        elif command == "list":
+            show("You can book, for example:")
+            show(*(f"  {line}" for line in catalogue.overview(self.domain, {})))
+        elif command == "goal" and self.goal:
+            show(*goal_card(self.goal, self.domain))
+        else:
+            note(*HELP)
 
 
-def not_yet_taught(logged: list[Transcript], taught: list[str]) -> list[Transcript]:
-    """The logged dialogs beyond those taught. Two dialogs may be alike, so they are counted."""
-    left = Counter(taught)
-    missed = []
-    for transcript in logged:
-        mark = fingerprint(transcript)
-        left[mark] -= 1
-        if left[mark] < 0:
-            missed.append(transcript)
-    return missed
+def _read(prompt: str) -> str:
+    """Return the next line that says anything. ``/quit`` interrupts, as Ctrl-C does."""
+    while True:
+        text = input(prompt).strip()
+        text = ALIASES.get(text.lower().rstrip(".!"), text)
+        if text.lower() == "/quit":
+            raise KeyboardInterrupt
+        if len(text) > MAX_LINE_LENGTH:
+            note(f"Please keep it under {MAX_LINE_LENGTH} characters.")
+        elif text:
+            return text

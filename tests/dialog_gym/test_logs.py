@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from dialog_gym import Goal, Transcript, logs
-from dialog_gym.logs import LogEntry, append_dialog, append_entry, read_dialogs, read_entries
+from dialog_gym.logs import LogEntry, append_dialog, append_entries, read_dialogs, read_entries
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "dialogs-format-1.jsonl"
 LINE = FIXTURE.read_text("utf-8").splitlines()[0]
@@ -44,7 +44,7 @@ def test_a_conversation_keeps_its_words_rating_and_model_without_a_goal(log):
 
 def test_a_conversation_without_acts_is_kept_but_not_offered_for_learning(log):
     left = LogEntry(goal=Goal({"day": "Friday"}), words=[("user", "hmm")])
-    append_entry(log, left)
+    append_entries(log, [left])
     assert (read_entries(log), read_dialogs(log)) == ([left], [])
 
 
