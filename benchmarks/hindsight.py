@@ -10,7 +10,7 @@ import gymnasium as gym
 import numpy as np
 
 from sb3_lhua import LHUA, EpochCallback
-from sb3_lhua.hindsight import Hindsight, divergence
+from sb3_lhua.planning.hindsight import Hindsight, divergence
 
 ENV_ID = "MovieBookingDDQ-v0"
 SEEDS, DIALOGS, PLAYED_A_SEED = range(3), 40, 400

@@ -3,43 +3,39 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-import dialog_gym  # noqa: F401  (registers the ids)
+import dialog_gym  # registers the ids
 
 if TYPE_CHECKING:
+    # ruff: noqa: F401
     from sb3_lhua.algorithms import D3Q, DDQ, LHU, LHUA, SHER, DialogDQN
-    from sb3_lhua.buffers import MixedReplayBuffer
-    from sb3_lhua.callbacks import CoordinatorCallback, EpochCallback, HindsightCallback
+    from sb3_lhua.callbacks import EpochCallback
+    from sb3_lhua.planning.coordinator import CoordinatorCallback
+    from sb3_lhua.planning.hindsight import HindsightCallback
+    from sb3_lhua.planning.planner import Planner
+    from sb3_lhua.q_learning.layout import Layout
+    from sb3_lhua.replay.buffers import MixedReplayBuffer
+    from sb3_lhua.replay.episodes import Episode
     from sb3_lhua.settings import PAPER, Settings
 
 # Names load on first use, so that `lhua --help` doesn't wait for torch.
-_HOMES = {
-    "algorithms": ("D3Q", "DDQ", "LHU", "LHUA", "SHER", "DialogDQN"),
-    "buffers": ("MixedReplayBuffer",),
-    "callbacks": ("CoordinatorCallback", "EpochCallback", "HindsightCallback"),
-    "settings": ("PAPER", "Settings"),
+_MODULES = {
+    **dict.fromkeys(("D3Q", "DDQ", "LHU", "LHUA", "SHER", "DialogDQN"), "algorithms"),
+    "EpochCallback": "callbacks",
+    "CoordinatorCallback": "planning.coordinator",
+    "HindsightCallback": "planning.hindsight",
+    "Planner": "planning.planner",
+    "Layout": "q_learning.layout",
+    "MixedReplayBuffer": "replay.buffers",
+    "Episode": "replay.episodes",
+    **dict.fromkeys(("PAPER", "Settings"), "settings"),
 }
-
-__all__ = [
-    "D3Q",
-    "DDQ",
-    "LHU",
-    "LHUA",
-    "PAPER",
-    "SHER",
-    "CoordinatorCallback",
-    "DialogDQN",
-    "EpochCallback",
-    "HindsightCallback",
-    "MixedReplayBuffer",
-    "Settings",
-]
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    for module, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

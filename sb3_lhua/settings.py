@@ -2,33 +2,29 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    NonNegativeFloat,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
-    ValidationError,
-)
+import numpy as np
+import pydantic
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
+from dialog_gym.common.importing import import_object
 from dialog_gym.common.spelling import unknown_name
+
+T = TypeVar("T")
 
 Share = Annotated[float, Field(ge=0, le=1)]
 # "sweep" takes as many steps as the data has batches, as DDQ's code does.
 Steps = NonNegativeInt | Literal["sweep"]
 
 
-class DQNSettings(BaseModel):
+class DQNSettings(pydantic.BaseModel):
     """The arguments of SB3's ``DQN``. Only the defaults differ, except where a comment says."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, arbitrary_types_allowed=True)
 
     learning_rate: NonNegativeFloat | Callable[[float], float] | None = None  # falls by the epoch
-    buffer_size: PositiveInt = 20_000  # for the real turns, and again for the simulated ones
+    buffer_size: Annotated[int, Field(gt=0, le=10_000_000)] = 20_000  # real, and again simulated
     learning_starts: NonNegativeInt = 0
     batch_size: PositiveInt = 96
     tau: Share = 1.0
@@ -40,7 +36,7 @@ class DQNSettings(BaseModel):
     optimize_memory_usage: Literal[False] = False
     n_steps: PositiveInt = 3
     target_update_interval: NonNegativeInt = 0  # the least real steps between two syncs
-    exploration_fraction: Annotated[float, Field(gt=0, le=1)] = 0.1
+    exploration_fraction: Share = 0.1
     exploration_initial_eps: Share = 0.1
     exploration_final_eps: Share = 0.1
     max_grad_norm: PositiveFloat = 10.0
@@ -61,6 +57,7 @@ class Settings(DQNSettings):
     pretraining_rounds: NonNegativeInt = 5
 
     # Q-learning
+    q_network: Any = "mlp"
     rounds: PositiveInt = 4
     loss: Literal["huber", "squared"] = "squared"
     scale_rewards: bool = True
@@ -72,7 +69,8 @@ class Settings(DQNSettings):
     simulated_share: Share | None = None
 
     # User model and planning
-    user_network: Literal["slot-shared", "multi-task"] = "slot-shared"
+    user_network: Any = "slot-shared"
+    planner: Any = "batched"
     user_model_steps: Steps = 30
     k: NonNegativeInt | None = None
     dialogs_per_k: PositiveInt = 3
@@ -89,19 +87,43 @@ class Settings(DQNSettings):
     max_k: PositiveInt = 20
     coordinator_horizon: PositiveInt = 8
 
-    @classmethod
-    def from_arguments(cls, arguments: Mapping[str, Any]) -> Self:
-        """Check the arguments, with errors that name the setting at fault."""
-        for name in arguments:
-            if name not in cls.model_fields:
-                raise unknown_name("setting", name, cls.model_fields)
-        try:
-            return cls(**arguments)
-        except ValidationError as error:
-            problems = error.errors()
-            name = str(problems[0]["loc"][0])
-            reasons = " or ".join(p["msg"] for p in problems if p["loc"][0] == name)
-            raise ValueError(f"{name}={arguments[name]!r} is refused: {reasons}") from None
+
+# A built model takes a new value for these, as in ``model.batch_size = 32``.
+LIVE = {"learning_rate", "learning_starts", "batch_size", "tau", "gradient_steps", "train_freq"}
+LIVE |= {"target_update_interval", "max_grad_norm", "tensorboard_log", "verbose", "seed"}
+LIVE |= {"exploration_fraction", "exploration_initial_eps", "exploration_final_eps"}
+# These shape what is stored, so not even ``load`` can change them.
+FIXED = {"q_network", "dueling", "user_network", "max_k", "use_masks", "gamma", "scale_rewards"}
+FIXED |= {"policy_kwargs"}
+# ``model.k`` and ``model.planner`` are the current k and the planner itself, not their settings.
+ATTRIBUTES = Settings.model_fields.keys() - {"k", "planner"}
+
+
+def without_numpy(value: Any) -> Any:
+    """Return a setting with Python's numbers in place of NumPy's, at any depth."""
+    if type(value) is dict:
+        return {key: without_numpy(item) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(without_numpy, value))
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+
+
+def build_component(
+    setting: str, choice: Any, kind: type[T], known: Mapping[str, Any], *arguments: Any
+) -> T:
+    """Return the component that a setting stands for.
+
+    :param choice: A name in ``known``, an import path, a class, or an object to use as it is
+    :param arguments: What a class is called with
+    """
+    if isinstance(choice, str):
+        if choice not in known and not {".", ":"} & set(choice):
+            raise unknown_name(setting, choice, known)
+        choice = known.get(choice) or import_object(choice, setting)
+    component = choice(*arguments) if callable(choice) and not isinstance(choice, kind) else choice
+    if not isinstance(component, kind):
+        raise ValueError(f"{setting} must be a {kind.__name__}, not {component!r:.60}")
+    return component
 
 
 PAPER: dict[str, Any] = {

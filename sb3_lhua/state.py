@@ -1,43 +1,49 @@
-"""How the learner's parts describe themselves for saving: as plain data and arrays."""
+"""How a model's components turn their state into plain data and arrays, for saving."""
 
-from collections.abc import Iterable
 from typing import Any, ClassVar
 
 import numpy as np
 
 
 class Stateful:
-    """A part whose whole state is the attributes named in ``saved``."""
+    """An object whose whole state is the attributes named in ``saved``.
 
-    saved: ClassVar[tuple[str, ...]]
+    An attribute may hold plain data, arrays, a NumPy generator, or anything with a ``state_dict``,
+    such as a network, an optimiser or another ``Stateful``. A subclass lists only what it adds.
+    """
+
+    saved: ClassVar[tuple[str, ...]] = ()
 
     def state_dict(self) -> dict[str, Any]:
-        return get_state(self, self.saved)
+        """Return the state of each attribute that this class or a parent lists in ``saved``."""
+        names = [name for cls in type(self).__mro__ for name in vars(cls).get("saved", ())]
+        return {name: _state_of(getattr(self, name)) for name in names}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        set_state(self, state)
+        """Undo ``state_dict``, on an object that has been built with the same settings."""
+        for name, value in state.items():
+            setattr(self, name, _restored(getattr(self, name), value))
 
 
-def get_state(owner: object, names: Iterable[str]) -> dict[str, Any]:
-    """The named attributes, with generators, networks and parts replaced by their states."""
-    state = {}
-    for name in names:
-        value = getattr(owner, name)
-        if isinstance(value, np.random.Generator):
-            value = value.bit_generator.state
-        elif hasattr(value, "state_dict"):
-            value = value.state_dict()
-        state[name] = value
-    return state
+def _holds_components(value: Any) -> bool:
+    return isinstance(value, list) and any(hasattr(item, "state_dict") for item in value)
 
 
-def set_state(owner: object, state: dict[str, Any]) -> None:
-    """Undo ``get_state``, on an owner that has been built with the same settings."""
-    for name, value in state.items():
-        current = getattr(owner, name)
-        if isinstance(current, np.random.Generator):
-            current.bit_generator.state = value
-        elif hasattr(current, "load_state_dict"):
-            current.load_state_dict(value)
-        else:
-            setattr(owner, name, value)
+def _state_of(value: Any) -> Any:
+    if isinstance(value, np.random.Generator):
+        return value.bit_generator.state
+    if _holds_components(value):
+        return [_state_of(item) for item in value]
+    return value.state_dict() if hasattr(value, "state_dict") else value
+
+
+def _restored(current: Any, state: Any) -> Any:
+    if isinstance(current, np.random.Generator):
+        current.bit_generator.state = state
+    elif _holds_components(current):
+        current[:] = [_restored(*pair) for pair in zip(current, state, strict=True)]
+    elif hasattr(current, "load_state_dict"):
+        current.load_state_dict(state)
+    else:
+        return state
+    return current

@@ -12,6 +12,8 @@ from dialog_gym.domains.domain import Domain
 
 # The native observation tells these apart: no row, one, 2 to 5, and more.
 MATCH_STEPS = (1, 2, 6)
+# These parts are not one entry for each slot, even in a domain where the sizes happen to agree.
+SLOT_FREE_PARTS = ("user_intent", "agent_intent", "to_do", "booking", "matches", "turn")
 
 
 class Encoder:

@@ -1,191 +1,133 @@
-"""``learn``: real dialogs, within a budget, with SB3's callbacks and logs."""
+"""The loop inside ``learn``: real dialogs within a budget, and the epochs that they earn."""
 
 import math
 import time
 from collections import deque
 from collections.abc import Iterable
 from numbers import Real
-from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
-from stable_baselines3.common.callbacks import BaseCallback, CallbackList
-from stable_baselines3.common.type_aliases import MaybeCallback
-from stable_baselines3.common.utils import configure_logger
+from stable_baselines3.common.callbacks import CallbackList
+from stable_baselines3.common.type_aliases import MaybeCallback, TrainFrequencyUnit
 
 from dialog_gym.dialogs.transcript import Transcript
 from dialog_gym.logs import read_dialogs
-from sb3_lhua.algorithms.epochs import Epochs
-from sb3_lhua.callbacks import (
-    CoordinatorCallback,
-    DialogProgressBar,
-    EpochCallback,
-    HindsightCallback,
-    epoch_callbacks,
-)
-from sb3_lhua.episodes import Episode, check_fits, replay
-from sb3_lhua.q_learning import epsilon_greedy
-from sb3_lhua.torch_utils import one_thread
+from sb3_lhua.callbacks import DialogProgressBar, epoch_callbacks
+from sb3_lhua.q_learning.update import epsilon_greedy
+from sb3_lhua.replay.episodes import replay_all
 
-PART_CALLBACKS = {"hindsight": HindsightCallback, "coordinator": CoordinatorCallback}
+if TYPE_CHECKING:
+    from sb3_lhua.algorithms.base import DialogDQN
 
 
-class DialogDQN(Epochs):
-    """DQN for dialogs: a warm start from the rule agent, then an epoch after each real dialog.
+class TrainingLoop:
+    """One call to ``learn`` or ``learn_from``. It keeps SB3's counters and callbacks up to date.
 
-    It has no user model and no hindsight; the other five algorithms add those to it.
-
-    :param policy: ``"MlpPolicy"``, or a subclass of ``DialogPolicy``
-    :param env: A dialog_gym environment, its id, or a vectorised env of them
-    :param device: Where the Q-network lives. At its default size the CPU is the fastest.
-    :param settings: The arguments of SB3's ``DQN``, and the other fields of ``Settings``
-    :ivar real_dialogs: How many real dialogs the model has learned from in its life
-    :ivar k: How much the current epoch plans
+    :param steps: The real steps that it may take, or ``None`` for no limit
+    :param dialogs: The real dialogs that it may hold, or ``None`` for no limit
+    :param reset: Whether SB3's counters start again from zero
     """
 
-    default_dialogs = 150
-    saved_progress = (
-        *Epochs.saved_progress,
-        "entropy",
-        "rng",
-        "num_timesteps",
-        "exploration_rate",
-        "_episode_num",
-        "_current_progress_remaining",
-        "_least_progress_remaining",
-    )
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self._least_progress_remaining = 1.0
-        self._last_step = self._last_dialog = math.inf
-
-    def learn(
-        self,
-        total_timesteps: int | None = None,
-        callback: MaybeCallback = None,
-        log_interval: int | None = 4,
-        tb_log_name: str | None = None,
-        reset_num_timesteps: bool = True,
-        progress_bar: bool = False,
-        *,
-        total_dialogs: int | None = None,
-    ) -> Self:
-        """Learn until either budget is spent; with neither, for ``default_dialogs``.
-
-        :param total_timesteps: The real steps to take in this call
-        :param total_dialogs: The real dialogs to hold in this call, any warm start included
-        """
-        if total_timesteps is None and total_dialogs is None:
-            total_dialogs = self.default_dialogs
-        self._set_budget(total_timesteps, total_dialogs, reset_num_timesteps)
-        self.real_users.drop_if_disturbed()
-        if not self._custom_logger:
-            name = tb_log_name or type(self).__name__
-            log = self.tensorboard_log and str(self.tensorboard_log)
-            self._logger = configure_logger(self.verbose, log, name, reset_num_timesteps)
-        total_timesteps = self._total_timesteps
-        callback = self._init_callback(callback, progress_bar)
-
-        with one_thread():
-            callback.on_training_start(locals(), globals())
-            if self.settings.warm_start_log and not self.real_dialogs:
-                self._warm_start_from(self.settings.warm_start_log)
-            self._catch_up()
-            every = log_interval or math.inf
-            while self._update_progress():
-                logs_before = self._episode_num // every
-                if not self._collect(callback):
-                    break
-                self._after_dialog()
-                if self._episode_num // every > logs_before:
-                    self.dump_logs()
-            callback.on_training_end()
-        return self
-
-    def learn_from(self, transcripts: Iterable[Transcript]) -> Self:
-        """Count and learn from real dialogs that were held elsewhere, with an epoch for each."""
-        dialogs = self._replayed(transcripts)
-        self._set_budget(None, len(dialogs), reset_num_timesteps=False)
-        if not hasattr(self, "_logger"):
-            self._logger = configure_logger()
-        self._init_callback(None)
-        with one_thread():
-            for dialog in dialogs:
-                self._take_in_recorded([dialog])
-                self._after_dialog()
-        return self
-
-    def _set_budget(
-        self, steps: int | None, dialogs: int | None, reset_num_timesteps: bool
+    def __init__(
+        self, model: "DialogDQN", steps: int | None, dialogs: int | None, reset: bool
     ) -> None:
-        if self.predict_only:
+        if model.predict_only:
             raise ValueError("This model was saved with predict_only=True, so it can't learn")
         for name, amount in (("total_timesteps", steps), ("total_dialogs", dialogs)):
             if amount is not None and not (isinstance(amount, Real) and amount >= 0):
                 raise ValueError(f"{name} must be a number from 0 up, not {amount!r}")
-        if reset_num_timesteps:
-            self.num_timesteps = self._episode_num = 0
-            self._least_progress_remaining = 1.0
-        if reset_num_timesteps or self.ep_info_buffer is None:
-            self.ep_info_buffer = deque(maxlen=self._stats_window_size)
-            self.ep_success_buffer = deque(maxlen=self._stats_window_size)
-        self.start_time, self._num_timesteps_at_start = time.time_ns(), self.num_timesteps
-        self._last_step = math.inf if steps is None else self.num_timesteps + steps
-        self._last_dialog = math.inf if dialogs is None else self._episode_num + dialogs
-        longest = (self.task.max_turns // 2 + 1) * (self._last_dialog - self._episode_num)
-        self._total_timesteps = int(min(self._last_step, self.num_timesteps + longest))
+        if reset:
+            model.num_timesteps = model._episode_num = 0
+            model.least_progress_remaining = 1.0
+        if reset or model.ep_info_buffer is None:
+            model.ep_info_buffer = deque(maxlen=model.settings.stats_window_size)
+            model.ep_success_buffer = deque(maxlen=model.settings.stats_window_size)
+        model.start_time, model._num_timesteps_at_start = time.time_ns(), model.num_timesteps
+        self.model, self.dialogs = model, dialogs
+        self.last_step = math.inf if steps is None else model.num_timesteps + steps
+        self.last_dialog = math.inf if dialogs is None else model._episode_num + dialogs
+        longest = (model.task.max_turns // 2 + 1) * (self.last_dialog - model._episode_num)
+        model._total_timesteps = int(min(self.last_step, model.num_timesteps + longest))
+
+    def set_callbacks(self, callback: MaybeCallback, progress_bar: bool = False) -> None:
+        """Join the caller's callbacks to the algorithm's own, which they replace if alike."""
+        model = self.model
+        callback = model._init_callback(callback, progress_bar and self.dialogs is None)
+        given = list(epoch_callbacks(callback))
+        own = [
+            hook
+            for hook in model.own_callbacks()
+            if not any(isinstance(other, type(hook)) for other in given)
+        ]
+        if progress_bar and self.dialogs is not None:
+            own.append(DialogProgressBar(self.dialogs))
+        for hook in own:
+            hook.init_callback(model)
+        model.hooks = [*own, *given]
+        self.callback = CallbackList([*own, callback])
+        self.callback.model = model
+
+    def hold_dialogs(self, log_interval: int | None) -> None:
+        """Talk with real users until the budget is spent or a callback stops training."""
+        model, every = self.model, log_interval or math.inf
+        model.real_users.drop_if_disturbed()
+        variables = {"self": model, "total_timesteps": model._total_timesteps}
+        self.callback.on_training_start(variables, globals())
+        if (log := model.settings.warm_start_log) and not model.real_dialogs:
+            if not (transcripts := read_dialogs(log)):
+                raise ValueError(f"The warm_start_log {log} holds no dialog")
+            self.take_in(transcripts, train=False)
+        self._run_due_epochs()
+        while self._update_progress():
+            logs_before = model._episode_num // every
+            if not self._collect():
+                break
+            self._after_dialog()
+            if model._episode_num // every > logs_before:
+                model.dump_logs()
+        self.callback.on_training_end()
+
+    def take_in(self, transcripts: Iterable[Transcript], train: bool) -> None:
+        """Count and store dialogs that were held elsewhere, and run their epochs if ``train``."""
+        for transcript, episode in replay_all(self.model.task, transcripts):
+            self._count_steps(len(episode.actions))
+            self.model.take_in(transcript, episode)
+            if train:
+                self._after_dialog()
 
     def _update_progress(self) -> bool:
         """Move the schedules on, and return whether any budget is left."""
-        counts = ((self.num_timesteps, self._last_step), (self._episode_num, self._last_dialog))
+        model = self.model
+        counts = ((model.num_timesteps, self.last_step), (model._episode_num, self.last_dialog))
         remaining = min(1 - done / last if done < last else 0.0 for done, last in counts)
-        self._current_progress_remaining = remaining
+        model._current_progress_remaining = remaining
         # A larger budget for a resumed run must not start exploration again.
-        self._least_progress_remaining = min(self._least_progress_remaining, remaining)
-        self.exploration_rate = self.exploration_schedule(self._least_progress_remaining)
-        self.logger.record("rollout/exploration_rate", self.exploration_rate)
+        model.least_progress_remaining = min(model.least_progress_remaining, remaining)
+        model.exploration_rate = model.exploration_schedule(model.least_progress_remaining)
+        model.logger.record("rollout/exploration_rate", model.exploration_rate)
         return remaining > 0
 
-    def _init_callback(self, callback: MaybeCallback, progress_bar: bool = False) -> BaseCallback:
-        counts_dialogs = self._last_dialog < math.inf
-        callback = super()._init_callback(callback, progress_bar and not counts_dialogs)
-        given = list(epoch_callbacks(callback))
-        own: list[EpochCallback] = [
-            kind()
-            for name, kind in PART_CALLBACKS.items()
-            if name in self.parts and not any(isinstance(hook, kind) for hook in given)
-        ]
-        if progress_bar and counts_dialogs:
-            own.append(DialogProgressBar(int(self._last_dialog - self._episode_num)))
-        self._hooks = [*own, *given]
-        for hook in own:
-            hook.init_callback(self)
-        both = CallbackList([*own, callback])
-        both.model = self
-        return both
-
-    def _collect(self, callback: BaseCallback) -> bool:
-        """Talk to the real users until a dialog ends, an epoch is due or the budget is spent.
+    def _collect(self) -> bool:
+        """Step until a dialog ends, an epoch is due or the budget is spent.
 
         Returns whether the callbacks want training to go on.
         """
-        users = self.real_users
+        model, users, callback = self.model, self.model.real_users, self.callback
         callback.on_rollout_start()
         while True:
             if users.observations is None:
-                users.open(self.entropy, self.real_dialogs)
+                users.open(model.run_seed, model.real_dialogs)
             actions, explored = self._choose_actions()
             new_obs, rewards, dones, infos = users.step(actions, explored)
-            self._last_obs = users.observations
-            self._count_steps(self.n_envs)
+            model._last_obs = users.observations
+            self._count_steps(model.n_envs)
             # Dialogs are stored before any callback runs, so that a stop or a save loses none.
             for index in np.flatnonzero(dones).tolist():
-                self.take_in(*users.finish(index, self.entropy, self.real_dialogs))
-                self._episode_num += 1
-            self._update_info_buffer(infos, dones)
+                model.take_in(*users.finish(index, model.run_seed, model.real_dialogs))
+            model._update_info_buffer(infos, dones)
             has_budget = self._update_progress()
-            callback.update_locals(locals())
+            callback.update_locals(locals() | {"self": model})
             if not callback.on_step():
                 return False
             if dones.any() or not has_budget or self._epochs_due():
@@ -193,44 +135,52 @@ class DialogDQN(Epochs):
                 return True
 
     def _choose_actions(self) -> tuple[np.ndarray, np.ndarray]:
-        users = self.real_users
-        masks = users.masks()
-        if self.in_warm_start:
-            is_rule = users.rule_actions()[:, None] == np.arange(len(self.task.actions.names))
-            scores, eps = is_rule.astype(float), self.settings.warm_start_eps
+        model, users = self.model, self.model.real_users
+        masks = users.masks() if model.settings.use_masks else None
+        if model.in_warm_start:
+            is_rule = users.rule_actions()[:, None] == np.arange(len(model.layout.actions))
+            scores, eps = is_rule.astype(float), model.settings.warm_start_eps
             masks = masks if masks is None else masks | is_rule
         else:
-            scores, eps = self.q_learner.q_values(users.observations), self.exploration_rate
-        return epsilon_greedy(scores, masks, eps, self.rng)
+            scores, eps = model.q_values(users.observations), model.exploration_rate
+        return epsilon_greedy(scores, masks, eps, model.rng)
+
+    def _count_steps(self, steps: int) -> None:
+        self.model.num_timesteps += steps
+        self.model.untrained_steps += steps
+        self.model.steps_since_sync += steps
+
+    def _epochs_due(self) -> int:
+        """Return how many epochs the real experience since the last one has earned."""
+        model = self.model
+        is_early = model.in_warm_start or model.num_timesteps < model.learning_starts
+        if is_early or not model.real_dialogs:
+            return 0
+        if not model.is_pretrained:
+            return 1
+        frequency, unit = model.train_freq
+        in_steps = unit == TrainFrequencyUnit.STEP
+        return (model.untrained_steps if in_steps else model.untrained_dialogs) // frequency
 
     def _after_dialog(self) -> None:
         if not self._epochs_due():
-            for hook in self._hooks:
+            for hook in self.model.hooks:
                 hook.on_epoch_end()
-        self._catch_up()
+        self._run_due_epochs()
 
-    def _replayed(self, transcripts: Iterable[Transcript]) -> list[tuple[Transcript, Episode]]:
-        dialogs = []
-        for number, transcript in enumerate(transcripts, 1):
-            try:
-                check_fits(self.task, transcript)
-            except ValueError as error:
-                raise ValueError(f"Dialog {number} doesn't fit this env: {error}") from None
-            dialogs.append((transcript, replay(self.task, transcript, self.settings.use_masks)))
-        return dialogs
-
-    def _warm_start_from(self, log: str | Path) -> None:
-        if not (transcripts := read_dialogs(log)):
-            raise ValueError(f"The warm_start_log {log} holds no dialog")
-        self._take_in_recorded(self._replayed(transcripts))
-
-    def _take_in_recorded(self, dialogs: list[tuple[Transcript, Episode]]) -> None:
-        for transcript, episode in dialogs:
-            self._count_steps(len(episode.actions))
-            self.take_in(transcript, episode)
-            self._episode_num += 1
-
-    def _count_steps(self, steps: int) -> None:
-        self.num_timesteps += steps
-        self._untrained_steps += steps
-        self._steps_since_sync += steps
+    def _run_due_epochs(self) -> None:
+        """Run the epochs that are due. The first of all pre-trains on the warm start instead."""
+        model = self.model
+        for left in range(self._epochs_due(), 0, -1):
+            model.epoch_steps = model.untrained_steps // left
+            if model.is_pretrained:
+                model.run_epoch()
+                model.epochs += 1
+            else:
+                for _ in range(model.settings.pretraining_rounds):
+                    model.pretrain()
+                model.is_pretrained = True
+            model.untrained_steps -= model.epoch_steps
+            model.untrained_dialogs -= model.untrained_dialogs // left
+            for hook in model.hooks:
+                hook.on_epoch_end()

@@ -16,7 +16,7 @@ import torch as th
 from dialog_gym.common.files import atomic_write
 from dialog_gym.common.formats import check_format
 
-FORMAT = 1
+FORMAT = 2
 HEADER = "lhua.json"
 
 Location = str | os.PathLike[str] | IO[bytes] | io.BufferedIOBase
@@ -89,8 +89,15 @@ def _pack(tree: Any) -> Any:
     if isinstance(tree, np.generic):
         return tree.item()
     if isinstance(tree, dict):
-        return {key: _pack(value) for key, value in tree.items()}
-    return [_pack(item) for item in tree] if isinstance(tree, list) else tree
+        return {_uncompiled(key): _pack(value) for key, value in tree.items()}
+    if isinstance(tree, list | tuple):
+        return list(map(_pack, tree)) if isinstance(tree, list) else tuple(map(_pack, tree))
+    return tree
+
+
+def _uncompiled(key: Any) -> Any:
+    """Return a weight's name without the prefix that ``torch.compile`` gives it."""
+    return key.replace("_orig_mod.", "") if isinstance(key, str) else key
 
 
 def _unpack(tree: Any) -> Any:

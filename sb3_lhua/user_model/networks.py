@@ -57,8 +57,8 @@ class Logits(NamedTuple):
 class UserNetwork(nn.Module):
     """A ``dialog_gym.UserModel`` in torch. A subclass maps ``Features`` to ``Logits``."""
 
-    learning_rate: float
-    batch_size: int
+    learning_rate = 1e-3
+    batch_size = 16
 
     def __init__(self, slots: Sequence[str]) -> None:
         super().__init__()
@@ -78,9 +78,6 @@ class UserNetwork(nn.Module):
 
 class MultiTaskNetwork(UserNetwork):
     """The paper's: two shared layers, then a head each for the act, the reward and the end."""
-
-    learning_rate = 1e-3
-    batch_size = 16
 
     def __init__(self, slots: Sequence[str], width: int = 80) -> None:
         super().__init__(slots)

@@ -1,6 +1,7 @@
 """Fitting the user model to real dialogs."""
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 import torch as th
@@ -12,11 +13,12 @@ from dialog_gym.dialogs.task import Task
 from dialog_gym.dialogs.transcript import Transcript
 from dialog_gym.users.learned import FORMS, SEVERAL
 from dialog_gym.users.situations import Situations, describe, expected_values
-from sb3_lhua.episodes import replay
-from sb3_lhua.ring import Ring
+from sb3_lhua.replay.episodes import replay
+from sb3_lhua.replay.ring import Ring
+from sb3_lhua.settings import Settings, build_component
 from sb3_lhua.state import Stateful
-from sb3_lhua.torch_utils import FlatOptimizer, seeded_by
-from sb3_lhua.user_model.networks import NETWORKS, Features, Logits, features
+from sb3_lhua.torch_utils import minimize, seeded_by
+from sb3_lhua.user_model.networks import NETWORKS, Features, Logits, UserNetwork, features
 
 Examples = dict[str, np.ndarray]
 
@@ -62,14 +64,15 @@ class UserTrainer(Stateful):
 
     saved = ("model", "optimizer", "examples", "rng")
 
-    def __init__(
-        self, network: str, slots: Sequence[str], capacity: int, rng: np.random.Generator
-    ) -> None:
+    def __init__(self, settings: Settings, slots: Sequence[str], rng: np.random.Generator) -> None:
         self.rng = rng
+        self.steps = settings.user_model_steps
         with seeded_by(rng):
-            self.model = NETWORKS[network](slots)
-        self.optimizer = FlatOptimizer(self.model, th.optim.AdamW, lr=self.model.learning_rate)
-        self.examples = Ring(capacity)
+            choice = settings.user_network
+            self.model = build_component("user_network", choice, UserNetwork, NETWORKS, slots)
+        rate = self.model.learning_rate
+        self.optimizer = th.optim.AdamW(self.model.parameters(), rate, fused=True)
+        self.examples = Ring(settings.buffer_size)
 
     def add(self, task: Task, transcript: Transcript) -> tuple[float, float]:
         """Keep a real dialog. Returns the loss and accuracy on it, before any training on it."""
@@ -87,14 +90,16 @@ class UserTrainer(Stateful):
         accuracy = (right_form & ~wrong_labels.any(1)).float().mean()
         return float(_loss(logits, form, labels, known)), float(accuracy)
 
-    def train(self, steps: int) -> None:
+    def train(self) -> None:
+        """Take ``user_model_steps`` gradient steps on the real turns."""
+        size = self.model.batch_size
+        steps = ceil(len(self.examples) / size) if self.steps == "sweep" else self.steps
         if not steps:
             return
-        size = self.model.batch_size
         sample = self.examples.take(self.rng.integers(len(self.examples), size=steps * size))
         batches = zip(*(column.split(size) for column in _tensors(sample)), strict=True)
         for *inputs, form, labels, known in batches:
-            self.optimizer.minimize(_loss(self.model(Features(*inputs)), form, labels, known))
+            minimize(_loss(self.model(Features(*inputs)), form, labels, known), self.optimizer)
 
 
 def _tensors(examples: Examples) -> list[th.Tensor]:

@@ -1,5 +1,7 @@
 """Small models and hand-built dialogs for the learner's tests."""
 
+import io
+
 import gymnasium as gym
 import numpy as np
 import torch as th
@@ -7,7 +9,7 @@ import torch as th
 from dialog_gym import Goal
 from sb3_lhua import LHUA
 from sb3_lhua.algorithms import ALGORITHMS
-from sb3_lhua.episodes import Episode, replay
+from sb3_lhua.replay.episodes import Episode, replay
 
 ALL = list(ALGORITHMS.values())
 ENV_ID = "dialog_gym:MovieBooking-v0"
@@ -29,8 +31,13 @@ TINY = {
 
 def tiny(algorithm=LHUA, env=None, **settings):
     """A model whose epochs take milliseconds."""
-    fixed_k = {"k": 2} if "user" in algorithm.part_names and algorithm is not LHUA else {}
+    fixed_k = {"k": 2} if algorithm.default_k and algorithm is not LHUA else {}
     return algorithm("MlpPolicy", env or gym.make(ENV_ID), **TINY | fixed_k | settings)
+
+
+def reloaded(model, **changes):
+    model.save(stream := io.BytesIO())
+    return type(model).load(stream, gym.make(ENV_ID), **changes)
 
 
 def weights(model):
@@ -65,7 +72,7 @@ def chain(rewards, success=True, explored=(), first=0):
     return Episode(
         Goal({"city": "x"}),
         np.arange(first, first + turns + 1, dtype=np.float32)[:, None],
-        np.zeros((turns + 1, 0), bool),
+        np.ones((turns + 1, 2), bool),
         [()] * (turns + 1),
         np.zeros(turns + 1, bool),
         np.zeros(turns, np.int64),

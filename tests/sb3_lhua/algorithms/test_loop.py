@@ -76,10 +76,10 @@ def test_simulated_and_stitched_turns_stay_out_of_the_real_buffer(algorithm):
     real_states = np.concatenate([dialog.observations[:-1] for dialog in seen.real])
     assert np.array_equal(buffer.real["observations"], real_states)
     stitched_turns = len(buffer.simulated) - sum(len(d.actions) for d in seen.simulated)
-    assert (stitched_turns > 0) == ("hindsight" in model.parts)
-    assert bool(seen.simulated) == ("user" in model.parts)
-    if "user" in model.parts:
-        assert len(model.parts["user"].examples) <= model.num_timesteps + 12
+    assert (stitched_turns > 0) == (algorithm is not DDQ)
+    assert bool(seen.simulated) == (algorithm is not SHER)
+    if algorithm is not SHER:
+        assert len(model.user_trainer.examples) <= model.num_timesteps + 12
 
 
 @pytest.mark.parametrize("algorithm", ALL)
@@ -125,7 +125,7 @@ def test_it_logs_its_parts(tmp_path):
     assert len(rows.rows) == 2
     assert last["dialog/real_dialogs"] == 4
     assert last["dialog/k"] == model.k
-    assert last["dialog/stitched"] == model.parts["hindsight"].stitched
+    assert last["dialog/stitched"] == model.hindsight.stitched
     assert last["user_model/loss"] > 0
     assert 0 <= last["user_model/accuracy"] <= 1
     assert last["rollout/success_rate"] == np.mean(model.ep_success_buffer)

@@ -23,15 +23,15 @@ class Ring:
     def extend(self, rows: Mapping[str, np.ndarray]) -> None:
         count = len(next(iter(rows.values())))
         kept = min(count, self.capacity)
-        places = np.arange(self.added + count - kept, self.added + count) % self.capacity
+        indices = np.arange(self.added + count - kept, self.added + count) % self.capacity
         for name, values in rows.items():
             if name not in self.columns:
                 self.columns[name] = np.zeros((self.capacity, *values.shape[1:]), values.dtype)
-            self.columns[name][places] = values[count - kept :]
+            self.columns[name][indices] = values[count - kept :]
         self.added += count
 
-    def take(self, places: np.ndarray) -> dict[str, np.ndarray]:
-        return {name: column.take(places, axis=0) for name, column in self.columns.items()}
+    def take(self, indices: np.ndarray) -> dict[str, np.ndarray]:
+        return {name: column.take(indices, axis=0) for name, column in self.columns.items()}
 
     def state_dict(self) -> dict[str, Any]:
         return {"added": self.added, "rows": {name: self[name] for name in self.columns}}
@@ -39,7 +39,7 @@ class Ring:
     def load_state_dict(self, state: dict[str, Any]) -> None:
         rows, added = state["rows"], state["added"]
         count = len(next(iter(rows.values()), ()))
-        # At the same capacity each row returns to its place, so that sampling goes on exactly.
+        # At the same capacity each row returns to its index, so that sampling goes on exactly.
         self.columns, self.added = {}, added - count if count == self.capacity else 0
         if count:
             self.extend({name: np.roll(rows[name], -(added % count), axis=0) for name in rows})

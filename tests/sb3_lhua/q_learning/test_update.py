@@ -5,9 +5,9 @@ import pytest
 import torch as th
 
 from sb3_lhua import DialogDQN
-from sb3_lhua.buffers import Turns, n_step_turns
-from sb3_lhua.policies import DuelingHead
-from sb3_lhua.q_learning import epsilon_greedy
+from sb3_lhua.q_learning.policy import DuelingHead
+from sb3_lhua.q_learning.update import epsilon_greedy, td_targets, train_q_network
+from sb3_lhua.replay.buffers import Transitions, n_step_transitions
 from tests.sb3_lhua.learners import chain, tiny, weights
 
 
@@ -28,10 +28,9 @@ def test_td_targets(double_q, use_masks, next_value):
     states = np.zeros((2, *model.observation_space.shape), np.float32)
     masks = np.tile(np.arange(11) >= 2, (2, 1))
     rewards, discounts = np.float32([-20, 80]), np.float32([0.5, 0])
-    turns = Turns(
-        states, np.zeros(2, int), rewards, discounts, states, masks, np.zeros(2, np.float32)
-    )
-    assert model.q_learner.targets(turns).tolist() == [-20 / 40 + 0.5 * next_value, 80 / 40]
+    columns = states, np.zeros(2, int), rewards / 40, discounts, states, masks, 0 * rewards
+    targets = td_targets(model, Transitions(*map(th.tensor, columns)))
+    assert targets.tolist() == [-20 / 40 + 0.5 * next_value, 80 / 40]
 
 
 def test_the_dueling_head_adds_the_value_to_centred_advantages():
@@ -61,17 +60,18 @@ def test_a_step_equals_autograd_on_the_loss(loss, function, max_grad_norm, prior
         prioritized_replay=prioritized,
         policy_kwargs={"optimizer_class": "SGD", **network},
     ).learn(total_dialogs=4)
-    buffer, learner = model.replay_buffer, model.q_learner
+    buffer = model.replay_buffer
     places, importance = copy.deepcopy(buffer).draw(32)
     turns, reference = buffer.take(places), copy.deepcopy(model.q_net)
-    q_values = reference(th.tensor(turns.observations))[np.arange(32), turns.actions]
-    losses = function(q_values, learner.targets(turns), reduction="none")
-    (losses * th.tensor(importance)).mean().backward()
+    q_values = reference(turns.observations)[np.arange(32), turns.actions]
+    losses = function(q_values, td_targets(model, turns), reduction="none")
+    (losses * importance).mean().backward()
     th.nn.utils.clip_grad_norm_(reference.parameters(), max_grad_norm)
     th.optim.SGD(reference.parameters(), lr=1).step()
 
     model.policy.optimizer.param_groups[0]["lr"] = 1
-    learner.train(buffer, 1, 32, max_grad_norm)
+    model.max_grad_norm = max_grad_norm
+    train_q_network(model, 1, 32)
     for ours, expected in zip(model.q_net.parameters(), reference.parameters(), strict=True):
         assert th.allclose(ours, expected, atol=1e-6)
 
@@ -95,11 +95,8 @@ def test_exploration_flips_a_coin_for_each_row_and_keeps_to_the_mask():
 
 def test_shaping_charges_the_turn_that_blocks_the_goal_and_sums_to_nothing():
     dialog = chain([-1, -1, -40], success=False)._replace(blocked=np.array([0, 0, 1, 1], bool))
-    turns = n_step_turns([dialog], n_steps=1, gamma=1)
-    assert turns.setbacks.tolist() == [0, 1, -1]
-    model = tiny(DialogDQN, shaping=2, dueling=False)
-    model.q_learner.success_rate = 0.5
-    set_q_values(model.q_net_target, [0])
-    states = np.zeros((3, *model.observation_space.shape), np.float32)
-    targets = model.q_learner.targets(turns._replace(next_observations=states))
-    assert targets.tolist() == pytest.approx([-1 / 40, -1 / 40 - 1, 0])
+    assert n_step_transitions([dialog], n_steps=1, gamma=1).blockings.tolist() == [0, 1, -1]
+    buffer = tiny(DialogDQN, shaping=2, gamma=1, n_steps=1).replay_buffer
+    buffer.add_episodes([dialog], simulated=False)
+    buffer.success_rate = 0.5
+    assert buffer.take(np.arange(3)).rewards.tolist() == pytest.approx([-1 / 40, -1 / 40 - 1, 0])

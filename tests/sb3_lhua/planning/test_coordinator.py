@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sb3_lhua.coordinator import Coordinator, gain
+from sb3_lhua.planning.coordinator import Coordinator, gain
 from tests.sb3_lhua.learners import tiny
 
 
@@ -41,7 +41,7 @@ def test_the_state_holds_the_scores_and_their_changes_and_starts_each_episode_at
 
 def test_it_sets_k_before_every_epoch():
     model = tiny().learn(total_dialogs=40)
-    memory = model.parts["coordinator"].memory
+    memory = model.coordinator.memory
     assert len(memory) == model.epochs == 38
     assert memory["action"][-1] + 1 == model.k
     assert len(set(memory["action"])) > 1

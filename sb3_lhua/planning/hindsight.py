@@ -10,7 +10,8 @@ import numpy as np
 from dialog_gym.dialogs.progress import Subgoal
 from dialog_gym.dialogs.task import Task
 from dialog_gym.goals import Goal
-from sb3_lhua.episodes import Episode
+from sb3_lhua.callbacks import EpochCallback
+from sb3_lhua.replay.episodes import Episode
 from sb3_lhua.state import Stateful
 
 SMOOTHING = 0.05
@@ -86,7 +87,7 @@ class Pool:
     def state_dict(self) -> dict[str, Any]:
         return {
             "cuts": [
-                {**episode._asdict(), "goal": vars(episode.goal), "turn": turn}
+                {**episode._asdict(), "goal": episode.goal.as_dict(), "turn": turn}
                 for group in self.cuts.values()
                 for episode, turn in group
             ]
@@ -142,3 +143,12 @@ class Hindsight(Stateful):
                 yield from ((head, cut) for head in self.heads.get(subgoal))
                 self.tails.add(subgoal, cut)
             self.heads.add(subgoal, cut)
+
+
+class HindsightCallback(EpochCallback):
+    """Adds stitched dialogs to the simulated buffer. Pass it to give any algorithm hindsight."""
+
+    def on_dialogs(self, episodes: Sequence[Episode], simulated: bool) -> None:
+        model = self.model
+        model.replay_buffer.add_episodes(model.hindsight.add(episodes, model.task), simulated=True)
+        self.logger.record("dialog/stitched", model.hindsight.stitched)

@@ -1,7 +1,7 @@
 import numpy as np
 
 from sb3_lhua import D3Q
-from sb3_lhua.discriminator import Discriminator
+from sb3_lhua.planning.discriminator import Discriminator
 from tests.sb3_lhua.learners import chain, tiny
 
 

@@ -1,20 +1,19 @@
 """Dialogs with the simulated user."""
 
-from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dialog_gym.acts import Reply, Verdict
-from dialog_gym.dialogs.task import Task
 from dialog_gym.users.learned import UserModel, draw_replies
-from sb3_lhua.episodes import Episode, Recorder
-from sb3_lhua.q_learning import epsilon_greedy
-from sb3_lhua.settings import Settings
+from sb3_lhua.q_learning.update import epsilon_greedy
+from sb3_lhua.replay.episodes import Episode, Recorder
 from sb3_lhua.state import Stateful
 
-MAX_WAITING_GOALS = 50
+if TYPE_CHECKING:
+    from sb3_lhua.algorithms.base import DialogDQN
 
-QValues = Callable[[np.ndarray], np.ndarray]
+MAX_WAITING_GOALS = 50
 
 
 class Planner(Stateful):
@@ -25,24 +24,23 @@ class Planner(Stateful):
 
     saved = ("failed_goals", "rng")
 
-    def __init__(self, settings: Settings, rng: np.random.Generator) -> None:
-        self.settings = settings
-        self.rng = rng
+    def __init__(self) -> None:
+        self.rng = np.random.default_rng()  # The model replaces it with a seeded one.
         self.failed_goals: list[int] = []
 
-    def simulate(
-        self, task: Task, user_model: UserModel, q_values: QValues, n_dialogs: int
-    ) -> list[Episode]:
-        goals = self._pick_goals(task, n_dialogs)
-        recorders = [Recorder(task, task.goals[goal], self.settings.use_masks) for goal in goals]
+    def simulate(self, model: "DialogDQN", user_model: UserModel, n_dialogs: int) -> list[Episode]:
+        """Hold dialogs between the model's exploring policy and a learned user."""
+        task = model.task
+        goals = self.pick_goals(model, n_dialogs)
+        recorders = [Recorder(task, task.goals[goal]) for goal in goals]
         # The rule agent begins some dialogs, which shows the policy states that it would avoid.
         guided_turns = self.rng.integers(1, len(task.domain.basic) + 3, n_dialogs)
-        guided_turns *= self.rng.random(n_dialogs) < self.settings.guided_share
+        guided_turns *= self.rng.random(n_dialogs) < model.settings.guided_share
         live = dict(zip(recorders, guided_turns.tolist(), strict=True))
         while live:
             self._reply(list(live), user_model)
             if live := {key: turns for key, turns in live.items() if not key.dialog.is_over}:
-                self._act(live, q_values)
+                self._act(live, model)
         episodes = [recorder.episode() for recorder in recorders]
         failed = [
             goal
@@ -52,9 +50,9 @@ class Planner(Stateful):
         self.failed_goals = (failed + self.failed_goals)[:MAX_WAITING_GOALS]
         return episodes
 
-    def _pick_goals(self, task: Task, n_dialogs: int) -> list[int]:
-        """Retrying what failed gives rare, hard goals the weight that they need to be learned."""
-        n_retries = int(self.settings.retry_share * n_dialogs)
+    def pick_goals(self, model: "DialogDQN", n_dialogs: int) -> list[int]:
+        """Return indices of goals. Those that failed are retried, so that hard ones count more."""
+        task, n_retries = model.task, int(model.settings.retry_share * n_dialogs)
         retries = [goal for goal in self.failed_goals[:n_retries] if goal < len(task.goals)]
         del self.failed_goals[:n_retries]
         return retries + self.rng.integers(len(task.goals), size=n_dialogs - len(retries)).tolist()
@@ -68,9 +66,9 @@ class Planner(Stateful):
         for recorder, reply in zip(recorders, replies, strict=True):
             recorder.hear(reply)
 
-    def _act(self, live: dict[Recorder, int], q_values: QValues) -> None:
-        settings = self.settings
-        values = q_values(np.array([recorder.observations[-1] for recorder in live]))
+    def _act(self, live: dict[Recorder, int], model: "DialogDQN") -> None:
+        settings = model.settings
+        values = model.q_values(np.array([recorder.observations[-1] for recorder in live]))
         masks = np.array([recorder.masks[-1] for recorder in live]) if settings.use_masks else None
         actions, explored = epsilon_greedy(values, masks, settings.planning_eps, self.rng)
         choices = zip(live.items(), actions.tolist(), explored.tolist(), strict=True)

@@ -7,9 +7,9 @@ import torch as th
 from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
-from sb3_lhua.episodes import Episode
+from sb3_lhua.replay.episodes import Episode
 from sb3_lhua.state import Stateful
-from sb3_lhua.torch_utils import FlatOptimizer, seeded_by
+from sb3_lhua.torch_utils import minimize, seeded_by
 
 WIDTH = 128
 LEARNING_RATE = 1e-3
@@ -33,7 +33,7 @@ class Discriminator(Stateful):
         with seeded_by(rng):
             lstm = nn.LSTM(observation_size + 1, WIDTH, batch_first=True)
             self.layers = nn.ModuleList([lstm, nn.Linear(WIDTH, 1)])
-        self.optimizer = FlatOptimizer(self.layers, th.optim.RMSprop, lr=LEARNING_RATE)
+        self.optimizer = th.optim.RMSprop(self.layers.parameters(), LEARNING_RATE)
         self.real: list[th.Tensor] = []
 
     def add_real(self, episode: Episode) -> None:
@@ -55,9 +55,8 @@ class Discriminator(Stateful):
         logits = self._logits(real + [sequence_of(simulated[i]) for i in picks])
         n_real = sum(map(len, real))
         softplus = nn.functional.softplus
-        self.optimizer.minimize(
-            softplus(-logits[:n_real]).mean() + softplus(logits[n_real:]).mean()
-        )
+        loss = softplus(-logits[:n_real]).mean() + softplus(logits[n_real:]).mean()
+        minimize(loss, self.optimizer)
 
     def _logits(self, sequences: list[th.Tensor]) -> th.Tensor:
         lstm, head = self.layers

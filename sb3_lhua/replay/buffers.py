@@ -1,7 +1,7 @@
 """The replay buffer, which keeps real and simulated turns apart."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import torch as th
@@ -10,33 +10,43 @@ from stable_baselines3.common.buffers import BaseBuffer, ReplayBuffer
 from stable_baselines3.common.type_aliases import ReplayBufferSamples
 from stable_baselines3.common.vec_env import VecNormalize
 
-from sb3_lhua.episodes import Episode
-from sb3_lhua.ring import Ring
+from sb3_lhua.replay.episodes import Episode
+from sb3_lhua.replay.ring import Ring
 from sb3_lhua.state import Stateful
 
+if TYPE_CHECKING:
+    from sb3_lhua.algorithms.base import DialogDQN
+
 MIN_PRIORITY = 1e-3
+PRIORITY_ALPHA = 0.6
+# The weight of each dialog in the running success rate.
+SUCCESS_RATE_STEP = 0.02
+
+Array = TypeVar("Array", np.ndarray, th.Tensor)
 
 
-class Turns(NamedTuple):
-    """N transitions, each of up to ``n_steps`` turns.
+class Transitions(NamedTuple, Generic[Array]):
+    """N transitions, each of up to ``n_steps`` transitions.
 
     :param rewards: (N,) The discounted sum up to ``next_observations``
     :param discounts: (N,) What the value of ``next_observations`` counts for; 0 at a dialog's end
-    :param setbacks: (N,) The discounted change in ``Episode.blocked``
+    :param blockings: (N,) The discounted change in ``Episode.blocked``
     """
 
-    observations: np.ndarray
-    actions: np.ndarray
-    rewards: np.ndarray
-    discounts: np.ndarray
-    next_observations: np.ndarray
-    next_masks: np.ndarray
-    setbacks: np.ndarray
+    observations: Array
+    actions: Array
+    rewards: Array
+    discounts: Array
+    next_observations: Array
+    next_masks: Array
+    blockings: Array
 
 
-def n_step_turns(episodes: Sequence[Episode], n_steps: int, gamma: float) -> Turns:
-    """Each turn's n-step transition. A return stops short of an action that wasn't the
-    policy's, since what follows it says nothing of the policy."""
+def n_step_transitions(episodes: Sequence[Episode], n_steps: int, gamma: float) -> Transitions:
+    """Return each turn's n-step transition.
+
+    A return stops before an exploring action, since what follows says nothing of the policy.
+    """
     lengths = [len(episode.actions) for episode in episodes]
     step_rewards = np.concatenate([episode.rewards for episode in episodes])
     lasts = np.cumsum(lengths) - 1
@@ -59,7 +69,7 @@ def n_step_turns(episodes: Sequence[Episode], n_steps: int, gamma: float) -> Tur
     blocked = np.concatenate([episode.blocked for episode in episodes])
     before, after = np.arange(len(shift)) + shift, reached + shift + 1
     discounts[ends[reached]] = 0
-    return Turns(
+    return Transitions(
         observations[before],
         np.concatenate([episode.actions for episode in episodes]),
         rewards,
@@ -77,9 +87,12 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
         stored turn is equally likely.
     :param alpha: How strongly sampling follows the TD error; 0 is uniform
     :param beta: How fully importance weights undo that bias
+    :ivar reward_scale: What the stored rewards are multiplied by when they are sampled
+    :ivar shaping: What it costs to block a dialog that would have succeeded
+    :ivar success_rate: A running mean over the dialogs that ended unblocked
     """
 
-    saved = ("real", "simulated", "rng", "max_priority")
+    saved = ("real", "simulated", "rng", "max_priority", "success_rate")
 
     def __init__(
         self,
@@ -107,6 +120,7 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
         self.n_steps, self.gamma = n_steps, gamma
         self.alpha, self.beta = alpha, beta
         self.rng = np.random.default_rng(rng)
+        self.reward_scale, self.shaping, self.success_rate = 1.0, 0.0, 0.0
         self.reset()
 
     def reset(self) -> None:
@@ -125,75 +139,100 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
         done: np.ndarray,
         infos: list[dict[str, Any]],
     ) -> None:
-        """SB3's way in: one real step of each env."""
+        """Add one real step of each env, as SB3's own algorithms do."""
         ended = np.logical_and(done, [not info.get("TimeLimit.truncated") for info in infos])
-        rewards = np.asarray(reward, np.float32)
+        states, next_states = (np.reshape(each, (len(infos), -1)) for each in (obs, next_obs))
+        rewards = np.ravel(reward).astype(np.float32)
         discounts = (self.gamma * ~ended).astype(np.float32)
-        masks = np.ones((len(infos), self._mask_width()), bool)
-        actions, setbacks = action.reshape(-1), np.zeros_like(rewards)
-        self._store(self.real, Turns(obs, actions, rewards, discounts, next_obs, masks, setbacks))
+        masks = np.ones((len(infos), spaces.flatdim(self.action_space)), bool)
+        columns = states, np.ravel(action), rewards, discounts, next_states, masks, 0 * rewards
+        self._store(self.real, Transitions(*columns))
 
     def add_episodes(
         self, episodes: Sequence[Episode], *, simulated: bool, keep: np.ndarray | None = None
     ) -> None:
         """Add whole dialogs, or those of their turns that ``keep`` marks."""
         if episodes:
-            turns = n_step_turns(episodes, self.n_steps, self.gamma)
+            transitions = n_step_transitions(episodes, self.n_steps, self.gamma)
             if keep is not None:
-                turns = Turns(*(column[keep] for column in turns))
-            self._store(self.simulated if simulated else self.real, turns)
+                transitions = Transitions(*(column[keep] for column in transitions))
+            self._store(self.simulated if simulated else self.real, transitions)
 
-    def draw(self, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """The places of ``count`` random turns, real ones first in the numbering, and weights."""
+    def note_outcomes(self, episodes: Sequence[Episode]) -> None:
+        """Keep up the running success rate, which scales the shaping."""
+        for episode in episodes:
+            if not episode.blocked[-1]:
+                self.success_rate += SUCCESS_RATE_STEP * (bool(episode.success) - self.success_rate)
+
+    def draw(self, count: int) -> tuple[np.ndarray, th.Tensor]:
+        """Return the indices of random transitions, counting real ones first, and their weights."""
         stores = [store for store in (self.real, self.simulated) if len(store)]
         if not stores:
             raise ValueError("The replay buffer is empty")
         if not self.alpha and (self.simulated_share is None or len(stores) == 1):
-            return self.rng.integers(self.size(), size=count), np.ones(count, np.float32)
+            return self.rng.integers(self.size(), size=count), th.ones(count, device=self.device)
         odds = [store["priorities"].astype(float) ** self.alpha for store in stores]
         if self.simulated_share is None or len(stores) == 1:
             odds, shares = [np.concatenate(odds)], [1.0]
         else:
             shares = [1 - self.simulated_share, self.simulated_share]
         chances = [share * part / part.sum() for share, part in zip(shares, odds, strict=True)]
-        places = self.rng.choice(self.size(), count, p=np.concatenate(chances))
-        weights = np.concatenate([part / part.mean() for part in odds])[places] ** -self.beta
-        return places, (weights / weights.max()).astype(np.float32)
+        indices = self.rng.choice(self.size(), count, p=np.concatenate(chances))
+        weights = np.concatenate([part / part.mean() for part in odds])[indices] ** -self.beta
+        return indices, self.to_torch((weights / weights.max()).astype(np.float32))
 
-    def take(self, places: np.ndarray) -> Turns:
+    def take(self, indices: np.ndarray) -> Transitions[th.Tensor]:
+        """Return these transitions, with the rewards that the Q-network trains on.
+
+        The observation doesn't show that an early answer has ruled the goal out, so bootstrapping
+        can't pass the blame back. Potential-based shaping charges it to the turn that did it.
+        """
         n_real = len(self.real)
-        is_real = places < n_real
+        is_real = indices < n_real
         if is_real.all():
-            rows = self.real.take(places)
+            rows = self.real.take(indices)
         else:
-            rows = self.simulated.take(np.maximum(places - n_real, 0))
-            for name, values in self.real.take(places[is_real]).items():
+            rows = self.simulated.take(np.maximum(indices - n_real, 0))
+            for name, values in self.real.take(indices[is_real]).items():
                 rows[name][is_real] = values
-        return Turns(*(rows[name] for name in Turns._fields))
+        rows["rewards"] -= self.shaping * self.success_rate * rows["blockings"]
+        rows["rewards"] *= self.reward_scale
+        return Transitions(*(self.to_torch(rows[name], copy=False) for name in Transitions._fields))
 
-    def update_priorities(self, places: np.ndarray, errors: np.ndarray) -> None:
+    def update_priorities(self, indices: np.ndarray, errors: np.ndarray) -> None:
+        if not self.alpha:
+            return
         priorities = np.abs(errors) + MIN_PRIORITY
         self.max_priority = max(self.max_priority, float(priorities.max()))
-        for store, own in ((self.real, places), (self.simulated, places - len(self.real))):
+        for store, own in ((self.real, indices), (self.simulated, indices - len(self.real))):
             if (inside := (own >= 0) & (own < len(store))).any():
                 store["priorities"][own[inside]] = priorities[inside]
 
     def sample(self, batch_size: int, env: VecNormalize | None = None) -> ReplayBufferSamples:
-        """SB3's way out."""
-        turns = self.take(self.draw(batch_size)[0])
-        columns = (
-            self._normalize_obs(turns.observations, env),
-            turns.actions[:, None],
-            self._normalize_obs(turns.next_observations, env),
-            (turns.discounts[:, None] == 0).astype(np.float32),
-            self._normalize_reward(turns.rewards[:, None], env),
-            turns.discounts[:, None],
+        """Return a batch in SB3's form, with rewards scaled and shaped as ``take`` gives them."""
+        if env is not None:
+            raise ValueError("MixedReplayBuffer does not support VecNormalize")
+        batch = self.take(self.draw(batch_size)[0])
+        actions, rewards, discounts = (column[:, None] for column in batch[1:4])
+        dones = (discounts == 0).float()
+        return ReplayBufferSamples(
+            batch.observations, actions, batch.next_observations, dones, rewards, discounts
         )
-        return ReplayBufferSamples(*(self.to_torch(np.asarray(column)) for column in columns))
 
-    def _mask_width(self) -> int:
-        return self.real["next_masks"].shape[1] if len(self.real) else 0
+    def _store(self, store: Ring, transitions: Transitions) -> None:
+        priorities = np.full(len(transitions.actions), self.max_priority, np.float32)
+        store.extend(transitions._asdict() | {"priorities": priorities})
 
-    def _store(self, store: Ring, turns: Turns) -> None:
-        priorities = np.full(len(turns.actions), self.max_priority, np.float32)
-        store.extend(turns._asdict() | {"priorities": priorities})
+
+def build_buffer(model: "DialogDQN") -> MixedReplayBuffer:
+    """Return the empty buffer that a model's settings ask for."""
+    settings, max_turns = model.settings, model.signature["max_turns"]
+    kwargs = {name: getattr(settings, name) for name in ("simulated_share", "n_steps", "gamma")}
+    kwargs |= {"alpha": PRIORITY_ALPHA * settings.prioritized_replay} | model.replay_buffer_kwargs
+    buffer = (settings.replay_buffer_class or MixedReplayBuffer)(
+        settings.buffer_size, model.observation_space, model.action_space, model.device, **kwargs
+    )
+    buffer.rng, buffer.shaping = model.make_rng("replay_buffer"), settings.shaping * max_turns
+    # Rewards in units of L let one learning rate suit every L.
+    buffer.reward_scale = 1 / max_turns if settings.scale_rewards else 1.0
+    return buffer

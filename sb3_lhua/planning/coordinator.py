@@ -1,13 +1,21 @@
 """The small DQN that decides how much to plan."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 import numpy as np
 import torch as th
 from torch import nn
 
-from sb3_lhua.q_learning import epsilon_greedy
-from sb3_lhua.ring import Ring
+from sb3_lhua.callbacks import EpochCallback
+from sb3_lhua.q_learning.update import epsilon_greedy
+from sb3_lhua.replay.episodes import Episode
+from sb3_lhua.replay.ring import Ring
 from sb3_lhua.state import Stateful
-from sb3_lhua.torch_utils import FlatOptimizer, seeded_by
+from sb3_lhua.torch_utils import minimize, seeded_by
+
+if TYPE_CHECKING:
+    from sb3_lhua.algorithms.lhua import LHUA
 
 WIDTH = 64
 EPSILON = 0.2
@@ -38,7 +46,7 @@ class Coordinator(Stateful):
         self.state = np.zeros(4, np.float32)
         with seeded_by(rng):
             self.network = nn.Sequential(nn.Linear(4, WIDTH), nn.ReLU(), nn.Linear(WIDTH, max_k))
-        self.optimizer = FlatOptimizer(self.network, th.optim.Adam, lr=LEARNING_RATE)
+        self.optimizer = th.optim.Adam(self.network.parameters(), LEARNING_RATE, fused=True)
         self.memory = Ring(CAPACITY)
 
     @th.no_grad()
@@ -64,11 +72,38 @@ class Coordinator(Stateful):
             self._train()
 
     def _train(self) -> None:
-        places = self.rng.integers(len(self.memory), size=(STEPS_PER_EPISODE, BATCH_SIZE))
-        rows = {name: th.from_numpy(column) for name, column in self.memory.take(places).items()}
+        indices = self.rng.integers(len(self.memory), size=(STEPS_PER_EPISODE, BATCH_SIZE))
+        rows = {name: th.from_numpy(column) for name, column in self.memory.take(indices).items()}
         # Targets are fixed before the first step, as a target network would fix them.
         with th.no_grad():
             targets = rows["reward"] + rows["discount"] * self.network(rows["next_state"]).amax(-1)
         for states, actions, target in zip(rows["state"], rows["action"], targets, strict=True):
             q_values = self.network(states).gather(1, actions[:, None]).squeeze(1)
-            self.optimizer.minimize(nn.functional.mse_loss(q_values, target))
+            minimize(nn.functional.mse_loss(q_values, target), self.optimizer)
+
+
+class CoordinatorCallback(EpochCallback):
+    """Lets the coordinator set k each epoch. Pass it to make any planner's k adaptive."""
+
+    model: "LHUA"
+
+    def _init_callback(self) -> None:
+        if self.model.user_model is None:
+            raise ValueError(f"{type(self.model).__name__} doesn't plan, so it has no k to set")
+        self.outcomes: list[tuple[bool, float]] = []
+
+    def on_planning_start(self) -> None:
+        self.model.k = self.model.coordinator.choose()
+        self.outcomes = [self.model.last_outcome]
+
+    def on_dialogs(self, episodes: Sequence[Episode], simulated: bool) -> None:
+        if simulated and self.outcomes:
+            self.outcomes += [(bool(each.success), each.rewards.sum()) for each in episodes]
+
+    def on_epoch_end(self) -> None:
+        if self.outcomes:
+            task, (success_rate, mean_return) = self.model.task, np.mean(self.outcomes, axis=0)
+            worst = task.reward(False) + task.reward(None) * (task.max_turns // 2)
+            scaled_return = (mean_return - worst) / (task.reward(True) - worst)
+            self.model.coordinator.observe(self.model.k, success_rate, scaled_return)
+            self.outcomes = []

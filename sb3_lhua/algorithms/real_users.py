@@ -1,15 +1,18 @@
-"""The learner's one door to real users: a vectorised env, dialog by dialog."""
+"""How the learner talks with real users: through a vectorised env, one whole dialog at a time."""
 
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from stable_baselines3.common.env_util import is_wrapped
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.type_aliases import GymEnv
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecEnvWrapper, VecNormalize
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from dialog_gym.dialogs.task import Task
+from dialog_gym.dialogs.task import Task, check_same_signature
 from dialog_gym.dialogs.transcript import Transcript
-from sb3_lhua.episodes import Episode, replay
+from sb3_lhua.replay.episodes import Episode, replay
 
 CHANGING_WRAPPERS = (gym.ObservationWrapper, gym.ActionWrapper, gym.RewardWrapper)
 
@@ -26,6 +29,16 @@ class OnDemandVecEnv(DummyVecEnv):
         return np.array([observation]), np.array([reward], np.float32), np.array([done]), [info]
 
 
+def as_vec_env(env: GymEnv | str) -> VecEnv:
+    """Return a vectorised env as it is, and wrap a single env or an id in one."""
+    if isinstance(env, VecEnv):
+        return env
+    single = gym.make(env) if isinstance(env, str) else env
+    if not isinstance(single, gym.Env):
+        raise TypeError(f"env must be a Gymnasium env, its id or an SB3 VecEnv, not {env!r}")
+    return OnDemandVecEnv([lambda: single if is_wrapped(single, Monitor) else Monitor(single)])
+
+
 def task_of(env: VecEnv) -> Task:
     """The env's task. Anything that would set real and simulated turns at odds is refused."""
     if not env.has_attr("last_transcript"):
@@ -34,8 +47,8 @@ def task_of(env: VecEnv) -> Task:
             "dialog_gym's, such as gym.make('MovieBooking-v0')"
         )
     task, *others = env.get_attr("task")
-    if any(other.signature() != task.signature() for other in others):
-        raise ValueError("The vectorised envs differ in their slots, actions or max_turns")
+    for other in others:
+        check_same_signature({"one vectorised env": task.signature(), "another": other.signature()})
     if (
         env.observation_space != task.encoder.space()
         or env.action_space != gym.spaces.Discrete(len(task.actions.names))
@@ -55,24 +68,23 @@ class RealUsers:
     :ivar observations: Where each env's dialog stands; ``None`` when they need opening
     """
 
-    def __init__(self, env: VecEnv, use_masks: bool) -> None:
+    def __init__(self, env: VecEnv) -> None:
         self.env = env
         self.task = task_of(env)
-        self.use_masks = use_masks
         self.observations: Any = None
         self._steps: list[list[tuple[np.ndarray, int, float, bool]]] = []
 
-    def open(self, entropy: int, dialog_count: int) -> None:
+    def open(self, seed: int, dialog_count: int) -> None:
         """Start a new dialog in every env. Any that was under way is dropped."""
         envs = range(self.env.num_envs)
         for index in envs:
-            self._seed(index, entropy, dialog_count)
+            self._seed(index, seed, dialog_count)
         # A seed that the vectorised env was given earlier would override ours at this reset.
         self.env.unwrapped._reset_seeds()
         self.observations = self.env.reset()
         self._steps = [[] for _ in envs]
         for index in envs:
-            self._seed(index, entropy, dialog_count + 1)
+            self._seed(index, seed, dialog_count + 1)
 
     def drop_if_disturbed(self) -> None:
         """Forget the dialogs under way if something else has used the env since our last step."""
@@ -84,8 +96,17 @@ class RealUsers:
         ):
             self.observations = None
 
-    def masks(self) -> np.ndarray | None:
-        return np.array(self.env.env_method("action_masks")) if self.use_masks else None
+    def masks(self) -> np.ndarray:
+        """Return each env's action mask. Simulation can't follow a wrapper's, so one is refused."""
+        masks = np.array(self.env.env_method("action_masks"))
+        own = [self.task.actions.mask(dialog.tracker) for dialog in self.env.get_attr("dialog")]
+        if not np.array_equal(masks, own):
+            raise ValueError(
+                f"A wrapper in {_layers(self.env)} changes the action masks, and simulated dialogs "
+                "can't follow it. Instead of ActionMasker, subclass the action space, override "
+                "its useful(), and pass it to the env as actions="
+            )
+        return masks
 
     def rule_actions(self) -> np.ndarray:
         return np.array(self.env.env_method("rule_action"))
@@ -101,24 +122,24 @@ class RealUsers:
             self.observations = observations
         return observations, rewards, dones, infos
 
-    def finish(self, index: int, entropy: int, dialog_count: int) -> tuple[Transcript, Episode]:
+    def finish(self, index: int, seed: int, dialog_count: int) -> tuple[Transcript, Episode]:
         """The dialog that has just ended in an env, checked against what its steps showed."""
         steps, self._steps[index] = self._steps[index], []
         observations, actions, rewards, explored = map(np.array, zip(*steps, strict=True))
         (transcript,) = self.env.env_method("last_transcript", indices=index)
-        episode = replay(self.task, transcript, self.use_masks)
+        episode = replay(self.task, transcript)
         if not (
             np.array_equal(observations, episode.observations[:-1])
             and np.array_equal(actions, episode.actions)
             and np.array_equal(rewards, episode.rewards)
         ):
             raise _disagreement(self.env)
-        self._seed(index, entropy, dialog_count + 2)
+        self._seed(index, seed, dialog_count + 2)
         return transcript, episode._replace(explored=explored)
 
-    def _seed(self, index: int, entropy: int, dialog_number: int) -> None:
+    def _seed(self, index: int, seed: int, dialog_number: int) -> None:
         """Set the generator of an env's next dialog. The one under way keeps its own."""
-        rng = np.random.default_rng([entropy, index, dialog_number])
+        rng = np.random.default_rng([seed, index, dialog_number])
         self.env.set_attr("np_random", rng, indices=index)
 
 

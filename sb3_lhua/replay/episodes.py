@@ -1,6 +1,6 @@
 """Dialogs as the arrays that learning needs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ class Episode(NamedTuple):
     """A dialog of T turns, or a stretch of one.
 
     :param observations: (T + 1, D)
-    :param masks: (T + 1, A), or (T + 1, 0) where masks are off
+    :param masks: (T + 1, A) The actions that can move the dialog on
     :param subgoals: (T + 1) The part of the goal that has been achieved at each observation
     :param blocked: (T + 1,) Whether no row fits both the goal and what has been said by then
     :param actions: (T,)
@@ -40,9 +40,8 @@ class Episode(NamedTuple):
 class Recorder:
     """Plays a ``Dialog`` and keeps what an ``Episode`` needs."""
 
-    def __init__(self, task: Task, goal: Goal, use_masks: bool) -> None:
+    def __init__(self, task: Task, goal: Goal) -> None:
         self.dialog = Dialog(task, goal)
-        self.use_masks = use_masks
         self._goal_rows = task.domain.rows_meeting(goal)
         self.observations: list[np.ndarray] = []
         self.masks: list[np.ndarray] = []
@@ -64,14 +63,13 @@ class Recorder:
         self.observations.append(dialog.observe())
         self.subgoals.append(achieved(dialog.goal, dialog.tracker))
         self.blocked.append(is_blocked(self._goal_rows, dialog.goal, dialog.tracker))
-        if self.use_masks:
-            self.masks.append(dialog.task.actions.mask(dialog.tracker))
+        self.masks.append(dialog.task.actions.mask(dialog.tracker))
 
     def episode(self) -> Episode:
         return Episode(
             self.dialog.goal,
             np.array(self.observations),
-            np.array(self.masks) if self.use_masks else np.zeros((len(self.subgoals), 0), bool),
+            np.array(self.masks),
             self.subgoals,
             np.array(self.blocked),
             np.array(self.actions, np.int64),
@@ -84,7 +82,6 @@ class Recorder:
 def replay(
     task: Task,
     transcript: Transcript,
-    use_masks: bool = False,
     on_reply: Callable[[Dialog, Reply], None] = lambda dialog, reply: None,
 ) -> Episode:
     """Run a recorded dialog through the tracker again. No user takes part.
@@ -92,7 +89,7 @@ def replay(
     :param on_reply: Called with each reply of the user's, before the tracker takes it in
     """
     assert transcript.goal is not None
-    recorder = Recorder(task, transcript.goal, use_masks)
+    recorder = Recorder(task, transcript.goal)
     dialog = recorder.dialog
     on_reply(dialog, transcript.opening)
     recorder.hear(transcript.opening)
@@ -105,6 +102,18 @@ def replay(
             on_reply(dialog, reply)
         recorder.hear(reply)
     return recorder.episode()
+
+
+def replay_all(task: Task, transcripts: Iterable[Transcript]) -> list[tuple[Transcript, Episode]]:
+    """Return each dialog with its episode. If one doesn't fit the task, all are refused."""
+    dialogs = []
+    for number, transcript in enumerate(transcripts, 1):
+        try:
+            check_fits(task, transcript)
+        except ValueError as error:
+            raise ValueError(f"Dialog {number} doesn't fit this env: {error}") from None
+        dialogs.append((transcript, replay(task, transcript)))
+    return dialogs
 
 
 def check_fits(task: Task, transcript: Transcript) -> None:

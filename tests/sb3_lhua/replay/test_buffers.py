@@ -4,8 +4,8 @@ import pytest
 from stable_baselines3 import DQN
 
 from sb3_lhua import MixedReplayBuffer
-from sb3_lhua.buffers import MIN_PRIORITY, n_step_turns
-from sb3_lhua.ring import Ring
+from sb3_lhua.replay.buffers import MIN_PRIORITY, n_step_transitions
+from sb3_lhua.replay.ring import Ring
 from tests.sb3_lhua.learners import ENV_ID, chain
 
 
@@ -19,7 +19,7 @@ def filled_buffer(**kwargs):
 
 
 def test_n_step_returns_stop_at_each_dialogs_end():
-    turns = n_step_turns([chain([1, 2, 4, 8]), chain([16], first=10)], n_steps=3, gamma=0.5)
+    turns = n_step_transitions([chain([1, 2, 4, 8]), chain([16], first=10)], n_steps=3, gamma=0.5)
     assert turns.observations.ravel().tolist() == [0, 1, 2, 3, 10]
     assert turns.rewards.tolist() == [1 + 1 + 1, 2 + 2 + 2, 4 + 4, 8, 16]
     assert turns.next_observations.ravel().tolist() == [3, 4, 4, 4, 11]
@@ -27,13 +27,13 @@ def test_n_step_returns_stop_at_each_dialogs_end():
 
 
 def test_n_step_returns_stop_before_a_random_action():
-    turns = n_step_turns([chain([1, 2, 4, 8], explored=[2])], n_steps=3, gamma=0.5)
+    turns = n_step_transitions([chain([1, 2, 4, 8], explored=[2])], n_steps=3, gamma=0.5)
     assert turns.rewards.tolist() == [2, 2, 8, 8]
     assert turns.discounts.tolist() == [0.25, 0.5, 0, 0]
 
 
 def test_a_truncated_dialog_bootstraps():
-    turns = n_step_turns([chain([1, 2], success=None)], n_steps=3, gamma=0.5)
+    turns = n_step_transitions([chain([1, 2], success=None)], n_steps=3, gamma=0.5)
     assert turns.discounts.tolist() == [0.25, 0.5]
 
 
@@ -50,7 +50,7 @@ def test_prioritised_chances_and_weights():
     places, weights = buffer.draw(20_000)
     odds = np.array([9, 1, 1, 2, 1, 1, 1, 4])
     assert np.bincount(places) / 20_000 == pytest.approx(odds / 20, abs=0.01)
-    assert weights == pytest.approx(1 / odds[places], rel=1e-2)
+    assert weights.numpy() == pytest.approx(1 / odds[places], rel=1e-2)
     buffer.add_episodes([chain([1])], simulated=True)
     assert buffer.simulated["priorities"][-1] == pytest.approx(81, abs=0.01)
 

@@ -6,6 +6,7 @@ import pytest
 
 from dialog_gym import LearnedUser
 from dialog_gym.dialogs.progress import shortfalls
+from sb3_lhua import Settings
 from sb3_lhua.user_model import UserTrainer, modelled_slots
 from sb3_lhua.user_model.training import examples_of
 from tests.sb3_lhua.learners import play, rule_agent
@@ -21,10 +22,14 @@ def dialogs(env, seeds):
 
 def fitted(env, network="slot-shared", steps=300):
     task = env.unwrapped.task
-    trainer = UserTrainer(network, modelled_slots(task), 2000, np.random.default_rng(0))
+    trainer = UserTrainer(
+        Settings(user_network=network, user_model_steps=steps),
+        modelled_slots(task),
+        np.random.default_rng(0),
+    )
     for transcript in dialogs(env, range(80)):
         trainer.add(task, transcript)
-    trainer.train(steps)
+    trainer.train()
     return trainer
 
 

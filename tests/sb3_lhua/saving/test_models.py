@@ -80,7 +80,7 @@ def test_schedules_and_changed_settings_survive(tmp_path):
     tiny(learning_rate=lambda remaining: remaining / 8).save(tmp_path / "model")
     model = LHUA.load(tmp_path / "model", batch_size=3, k=1)
     assert (model.lr_schedule(0.5), model.batch_size, model.k) == (1 / 16, 3, 1)
-    assert "coordinator" not in model.parts
+    assert len(model.own_callbacks()) == 1
     with pytest.raises(ValueError, match="max_k can't be changed"):
         LHUA.load(tmp_path / "model", max_k=7)
 
@@ -138,7 +138,7 @@ def test_a_full_disk_leaves_the_previous_file(tmp_path, monkeypatch):
     write = zipfile.ZipFile.writestr
 
     def fill_up(zipped, name, content):
-        if name == "parts.pt":
+        if name == "state.pt":
             raise OSError(errno.ENOSPC, "No space left on device")
         write(zipped, name, content)
 
@@ -179,7 +179,7 @@ def test_an_env_of_equal_size_with_other_slots_is_refused(tmp_path):
     domain = Domain(rows=[{"town": "Oslo", "day": "Monday"}], ask=["town", "day"])
     other = gym.make("DialogDomain-v0", domain=domain)
     assert other.observation_space == model.observation_space
-    with pytest.raises(ValueError, match=r"differ in their slots.*town.*city"):
+    with pytest.raises(ValueError, match=r"differ in their slots.*city.*town"):
         LHUA.load(tmp_path / "model", other)
 
 
@@ -195,7 +195,26 @@ def test_format_1_opens_whole():
     states = model.replay_buffer.real["observations"]
     assert model.predict(states, deterministic=True)[0].tolist() == expected["actions"]
     assert model.replay_buffer.size() == expected["turns"]
-    assert model.parts["hindsight"].heads.cuts
+    assert model.hindsight.heads.cuts
     assert model.learn(total_dialogs=2).real_dialogs == expected["real_dialogs"] + 2
     model.load_replay_buffer(FIXTURES / "buffer-format-1.pkl")
     assert model.replay_buffer.size() == expected["turns"]
+
+
+def test_format_1_keeps_each_weights_optimiser_state():
+    with zipfile.ZipFile(FIXTURES / "model-format-1.zip") as zipped:
+        flat = th.load(io.BytesIO(zipped.read("policy.optimizer.pth")))["state"][0]
+    model = LHUA.load(FIXTURES / "model-format-1.zip")
+    states = [model.policy.optimizer.state[weight] for weight in model.q_net.parameters()]
+    assert th.equal(th.cat([state["exp_avg"].ravel() for state in states]), flat["exp_avg"])
+    assert {float(state["step"]) for state in states} == {float(flat["step"])}
+    assert len(model.user_trainer.optimizer.state) == len(list(model.user_model.parameters()))
+    model.set_parameters(FIXTURES / "model-format-1.zip")
+
+
+def test_format_1_opens_with_a_users_own_classes_and_for_prediction_alone():
+    model = LHUA.load(FIXTURES / "own-classes-format-1.zip", fixture_env())
+    names = type(model.policy).__name__, type(model.replay_buffer).__name__
+    assert names == ("OwnPolicy", "OwnBuffer")
+    assert same_weights(LHUA.load(FIXTURES / "predict-only-format-1.zip"), model)
+    assert model.learn(total_dialogs=2).real_dialogs == 8

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from dialog_gym import Domain, Goal
-from sb3_lhua.hindsight import (
+from sb3_lhua.planning.hindsight import (
     MAX_SUBGOALS,
     SEGMENTS_PER_SUBGOAL,
     Cut,

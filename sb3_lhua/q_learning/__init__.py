@@ -1,0 +1,1 @@
+"""The Q-network, the policy around it, and the update that trains it."""

@@ -1,0 +1,1 @@
+"""Dialogs as arrays, and the buffer that holds their transitions."""
