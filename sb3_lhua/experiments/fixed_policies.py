@@ -11,11 +11,10 @@ from typing import Any, get_type_hints
 import gymnasium as gym
 from pydantic import ConfigDict, create_model
 
-from dialog_gym import scripted
 from dialog_gym.common.formats import validated
 from dialog_gym.common.spelling import unknown_name
 from dialog_gym.evaluation import BatchPolicy, batched, rule_agent
-from dialog_gym.scripted import Script
+from dialog_gym.scripted import Script, best_script
 from sb3_lhua.experiments.contenders import CheckedSettings
 from sb3_lhua.experiments.curves import Curve
 from sb3_lhua.experiments.identity import digest
@@ -72,38 +71,36 @@ class ScriptPolicy(FixedPolicy):
         return batched(dataclasses.replace(self.script, **settings).policy)
 
     def _checked(self, settings: Mapping[str, Any]) -> dict[str, Any]:
-        types = get_type_hints(type(self.script))
-        fields: dict[str, Any] = {
-            field.name: (types[field.name], getattr(self.script, field.name))
-            for field in dataclasses.fields(self.script)
-        }
-        config = ConfigDict(extra="forbid", arbitrary_types_allowed=True)
-        checked = dict(
-            validated(create_model("Script", __config__=config, **fields), settings, "setting")
-        )
+        checked = dataclasses.asdict(self.script) | _typed(settings, type(self.script))
         dataclasses.replace(self.script, **checked)  # A script may have checks of its own.
         return checked
 
 
 class BestScript(FixedPolicy):
-    """The winner of ``best_script``'s search, which is held on the training environment."""
+    """The winner of ``best_script``'s search, which is held on the training environment.
+
+    The settings are the arguments of ``best_script``.
+    """
 
     def policy(self, env: gym.Env, settings: Mapping[str, Any]) -> BatchPolicy:
-        return batched(self._search(env).policy)
+        return batched(self._search(env, settings).policy)
 
     def run(
         self, env: gym.Env, settings: Mapping[str, Any], seed: int, dialogs: int, curve: Curve
     ) -> str | None:
         super().run(env, settings, seed, dialogs, curve)
-        return repr(self._search(env))
+        return repr(self._search(env, settings))
 
-    def _search(self, env: gym.Env) -> Script:
+    def _checked(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        return _typed(settings, best_script, Script)
+
+    def _search(self, env: gym.Env, settings: Mapping[str, Any]) -> Script:
         assert env.spec is not None
         # The classes' ids tell a reloaded module from the one that an earlier search used.
         classes = [id(type(part)) for part in (env.unwrapped, env.get_wrapper_attr("user"))]
-        task = digest([env.spec.id, env.spec.kwargs, classes])
+        task = digest([env.spec.id, env.spec.kwargs, classes, settings])
         if task not in _best_scripts:
-            _best_scripts[task] = scripted.best_script(env)
+            _best_scripts[task] = best_script(env, **settings)
         return _best_scripts[task]
 
 
@@ -126,3 +123,16 @@ class FunctionPolicy(FixedPolicy):
                 raise unknown_name("setting", name, known) from error
             raise ValueError(f"{self.name} must take one observation: {error}") from error
         return dict(settings)
+
+
+def _typed(settings: Mapping[str, Any], *takers: Callable[..., Any]) -> dict[str, Any]:
+    """Return settings as the types of the optional arguments of some classes or functions."""
+    fields: dict[str, Any] = {
+        name: (get_type_hints(taker).get(name, Any), parameter.default)
+        for taker in takers
+        for name, parameter in inspect.signature(taker).parameters.items()
+        if parameter.default is not parameter.empty
+    }
+    config = ConfigDict(extra="forbid", arbitrary_types_allowed=True)
+    checked = validated(create_model("Arguments", __config__=config, **fields), settings, "setting")
+    return {name: getattr(checked, name) for name in settings}

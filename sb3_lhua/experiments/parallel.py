@@ -1,12 +1,13 @@
 """Attempting many runs, on this machine's cores or on a Dask cluster."""
 
+import itertools
 import os
 import signal
 import sys
 import threading
 import time
 from collections.abc import Generator, Sequence
-from concurrent.futures import as_completed
+from concurrent import futures
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
@@ -59,12 +60,12 @@ def attempt_on_cluster(runs: Sequence[Run], scheduler: str, wait: float = WAIT_S
     with distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False) as client:
         # Dask searches a task's arguments for futures, and leaves a bound method alone.
         keys = {client.submit(run.attempt, pure=False): run.key for run in runs}
-        futures = distributed.as_completed(keys, loop=client.loop)
-        while not futures.is_empty():
-            if not futures.has_ready():
+        finished = distributed.as_completed(keys, loop=client.loop)
+        while not finished.is_empty():
+            if not finished.has_ready():
                 _wait_for_a_worker(client, scheduler, wait)
                 time.sleep(0.2)
-            for future in futures.next_batch(block=False):
+            for future in finished.next_batch(block=False):
                 try:
                     attempt = future.result()
                 except Exception as error:
@@ -91,12 +92,17 @@ def _in_processes(waiting: dict[str, Run], workers: int) -> Attempts:
     pool = ProcessPoolExecutor(
         min(workers, len(waiting)), initializer=_follow, initargs=[os.getpid()], env=ONE_THREAD
     )
+    unstarted = iter(list(waiting.values()))
+    running: dict[futures.Future[Attempt], str] = {}
     try:
-        keys = {pool.submit(run.attempt): key for key, run in waiting.items()}
-        for future in as_completed(keys):
-            attempt = future.result()
-            del waiting[keys[future]]
-            yield keys[future], attempt
+        # The pool gets no more runs than it has workers, since it can't drop a queue quietly.
+        while waiting:
+            for run in itertools.islice(unstarted, workers - len(running)):
+                running[pool.submit(run.attempt)] = run.key
+            future = next(futures.as_completed(running))
+            key, attempt = running.pop(future), future.result()
+            del waiting[key]
+            yield key, attempt
     finally:
         pool.shutdown(kill_workers=True)
 

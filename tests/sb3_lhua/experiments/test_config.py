@@ -86,7 +86,8 @@ def test_input_files_are_relative_to_the_config(tmp_path):
         ([{"algorithm": "rule", "task": "b"}], {"tasks": [{"label": "a"}]}, "Unknown task 'b'"),
         ([{"algorithm": "Script", "settings": {"rebok": True}}], {}, "did you mean 'rebook'"),
         ([{"algorithm": "Script", "settings": {"read_back": "often"}}], {}, "read_back='often'"),
-        ([{"algorithm": "best-script", "settings": {"k": 1}}], {}, "takes no settings"),
+        ([{"algorithm": "best-script", "settings": {"by": "luck"}}], {}, "by='luck'"),
+        ([{"algorithm": "rule", "settings": {"k": 1}}], {}, "takes no settings"),
         (["os:getcwd"], {}, "must take one observation"),
     ],
 )

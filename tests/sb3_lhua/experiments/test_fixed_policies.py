@@ -1,6 +1,5 @@
 import gymnasium as gym
 
-from dialog_gym import scripted
 from dialog_gym.scripted import Script
 from sb3_lhua.experiments import Evaluator, batched, fixed_policies
 
@@ -32,15 +31,16 @@ def test_a_function_is_an_entry(run_comparison):
 def test_the_best_script_is_sought_once_on_the_training_env(run_comparison, monkeypatch):
     searched = []
 
-    def search(env):
-        searched.append(env.spec.kwargs["goals"])
+    def search(env, by: str = "return"):
+        searched.append((env.spec.kwargs["goals"], by))
         return Script(questions=1)
 
-    monkeypatch.setattr(scripted, "best_script", search)
+    monkeypatch.setattr(fixed_policies, "best_script", search)
     monkeypatch.setattr(fixed_policies, "_best_scripts", {})
     keys = {"env_kwargs": {"goals": "train"}, "eval_env_kwargs": {"goals": "test"}}
-    results = run_comparison("best-script", Script(questions=1), seeds=2, **keys)
-    assert searched == ["train"]
+    entry = {"algorithm": "best-script", "settings": {"by": "success"}}
+    results = run_comparison(entry, Script(questions=1), seeds=2, **keys)
+    assert searched == [("train", "success")]
     assert results.remarks == {"best-script": repr(Script(questions=1))}
     best, named = (list(curve) for _, curve in results.points.groupby("label")["mean_return"])
     assert best == named
