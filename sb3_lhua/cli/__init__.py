@@ -15,6 +15,7 @@ from sb3_lhua.cli.chat import chat
 from sb3_lhua.cli.compare import compare
 from sb3_lhua.cli.evaluate import evaluate
 from sb3_lhua.cli.plot import plot
+from sb3_lhua.cli.serve import serve
 from sb3_lhua.cli.summary import summary
 from sb3_lhua.cli.train import train
 
@@ -48,7 +49,7 @@ def _tell(message: str) -> None:
 
 app = typer.Typer(
     cls=PlainOutput,
-    help="Train, evaluate and compare task-oriented dialog policies.",
+    help="Train, evaluate, compare and serve task-oriented dialog policies.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -59,4 +60,5 @@ app.command()(compare)
 app.command()(summary)
 app.command()(plot)
 app.command()(chat)
+app.command()(serve)
 app.add_typer(domain.app, name="domain")

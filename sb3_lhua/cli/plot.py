@@ -87,7 +87,7 @@ def _joined(every: "list[Results]", by_env: bool) -> "pd.DataFrame":
         if by_env:
             points = points.assign(task=points["task"].where(points["task"] != "", points["env"]))
         for (task, label), curve in points.groupby(["task", "label"], sort=False):
-            name = f"{label} ({results.folder})" if (task, label) in curves else label
+            name = f"{label} ({results.folder})" if (task, label) in curves else str(label)
             curves[task, name] = curve.assign(label=name)
     return pd.concat(curves.values(), ignore_index=True)
 

@@ -12,9 +12,7 @@ from dialog_gym import ENV_IDS
 from dialog_gym.dialogs.task import Task, check_same_signature
 from sb3_lhua.experiments.identity import plain
 from sb3_lhua.experiments.sources import modules_named_in
-from sb3_lhua.saving.env_spec import default_id, make_env
-
-__all__ = ["PackedEnv", "check_same_task", "default_id", "in_words", "make_env", "task_of"]
+from sb3_lhua.saving.env_spec import make_env, registered_kwargs
 
 
 def task_of(env: gym.Env) -> Task:
@@ -40,10 +38,9 @@ def check_same_task(env: gym.Env, eval_env: gym.Env) -> None:
 
 def in_words(env_id: str, kwargs: Mapping[str, Any]) -> str:
     """Name an environment by its id and by the arguments that differ from the id's own."""
-    usual = {"render_mode": None, **ENV_IDS.get(env_id, {})}
-    changes = ", ".join(
-        f"{name}={value}" for name, value in sorted(kwargs.items()) if usual.get(name, ...) != value
-    )
+    usual = plain({"render_mode": None, **registered_kwargs(env_id)})
+    given = sorted(plain(dict(kwargs)).items())
+    changes = ", ".join(f"{name}={value}" for name, value in given if usual.get(name, ...) != value)
     return f"{env_id} with {changes}" if changes else env_id
 
 
@@ -70,7 +67,7 @@ class PackedEnv:
                 packed["data_dir"] = None
         bare_id = env_id.rpartition(":")[2]
         registration = None if bare_id in ENV_IDS else gym.registry.get(bare_id)
-        return cls(env_id, packed, in_words(env_id, plain(kwargs)), registration)
+        return cls(env_id, packed, in_words(env_id, kwargs), registration)
 
     def make(self) -> gym.Env:
         # A worker hasn't run the script that registered an id, unless the id names its module.

@@ -71,7 +71,9 @@ class ScriptPolicy(FixedPolicy):
         return batched(dataclasses.replace(self.script, **settings).policy)
 
     def _checked(self, settings: Mapping[str, Any]) -> dict[str, Any]:
-        checked = dataclasses.asdict(self.script) | _typed(settings, type(self.script))
+        fields = dataclasses.fields(self.script)
+        defaults = {it.name: getattr(self.script, it.name) for it in fields}
+        checked = defaults | _typed(settings, type(self.script))
         dataclasses.replace(self.script, **checked)  # A script may have checks of its own.
         return checked
 

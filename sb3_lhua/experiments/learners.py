@@ -2,7 +2,8 @@
 
 import copy
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,14 +42,19 @@ class DialogLearner:
         if "seed" in settings:
             raise ValueError("seed is not one of the settings: it has an option of its own")
         chosen = {**(PAPER if paper else {}), **settings}
-        checked = self.algorithm.check_settings({k: chosen[k] for k in chosen if k != "device"})
-        return CheckedSettings(chosen, dict(checked), checked.use_masks)
+        # Only building it finds a fault in a component, or in a subclass's own arguments.
+        with _trial_build(self.name):
+            checked = self.build(env, chosen, seed=0).settings
+        return CheckedSettings(chosen, chosen | dict(checked) | {"seed": None}, checked.use_masks)
+
+    def build(self, env: gym.Env, settings: Mapping[str, Any], seed: int) -> DialogDQN:
+        """Return a new model. It gets copies of the settings, since one may be a live network."""
+        return self.algorithm("MlpPolicy", env, seed=seed, **copy.deepcopy(dict(settings)))
 
     def run(
         self, env: gym.Env, settings: Mapping[str, Any], seed: int, dialogs: int, curve: Curve
     ) -> str | None:
-        # An object among the settings, such as a network, must not carry one run into the next.
-        model = self.algorithm("MlpPolicy", env, seed=seed, **copy.deepcopy(dict(settings)))
+        model = self.build(env, settings, seed)
         if curve.log:
             model.set_logger(curve.log.logger)
         model.learn(total_dialogs=dialogs, callback=EpochRecorder(curve))
@@ -75,11 +81,9 @@ class SB3Learner:
         chosen = {**(TUNED_DQN_SETTINGS if self.name == TUNED_DQN else {}), **settings}
         if "exploration_fraction" in settings and "exploration_steps" not in settings:
             chosen.pop("exploration_steps", None)
-        try:  # Only building it finds a fault inside policy_kwargs.
-            with global_generators_kept():
-                self._build(env, chosen, seed=0, steps=1)
-        except (TypeError, AssertionError) as error:
-            raise ValueError(f"{self.name} can't be built: {error}") from error
+        # Only building it finds a fault inside policy_kwargs.
+        with _trial_build(self.name):
+            self._build(env, chosen, seed=0, steps=1)
         return CheckedSettings(chosen, chosen, self.masked)
 
     @property
@@ -118,3 +122,12 @@ class SB3Learner:
         if "exploration_fraction" in names:
             names.add("exploration_steps")
         return names - {"args", "env", "seed", "_init_setup_model"}
+
+
+@contextmanager
+def _trial_build(name: str) -> Iterator[None]:
+    try:
+        with global_generators_kept():
+            yield
+    except (TypeError, AssertionError) as error:
+        raise ValueError(f"{name} can't be built: {error}") from error

@@ -3,7 +3,6 @@
 import ast
 import hashlib
 import importlib.util
-import inspect
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -94,18 +93,25 @@ def _fingerprint(name: str) -> str:
 
 def _source_file(name: str) -> Path | None:
     """Find a module's Python file without importing anything."""
-    origin = None
     if name in sys.modules:
-        with suppress(TypeError):
-            origin = inspect.getsourcefile(sys.modules[name])
+        origin = getattr(sys.modules[name], "__file__", None)
+        options = [Path(origin)] if origin else []
     elif "." in name:
-        parent, _, child = name.rpartition(".")
-        if (file := _source_file(parent)) and file.name == "__init__.py":
-            options = file.with_name(f"{child}.py"), file.parent / child / "__init__.py"
-            return next(filter(Path.is_file, options), None)
-    elif name and (spec := importlib.util.find_spec(name)):
-        origin = spec.origin
-    return Path(origin) if origin and origin.endswith(".py") and Path(origin).is_file() else None
+        stems = _folders(name)
+        options = [*(it / "__init__.py" for it in stems), *(it.with_suffix(".py") for it in stems)]
+    else:
+        spec = importlib.util.find_spec(name) if name else None
+        options = [Path(spec.origin)] if spec and spec.origin else []
+    return next((file for file in options if file.suffix == ".py" and file.is_file()), None)
+
+
+def _folders(name: str) -> list[Path]:
+    """Return where a dotted name would lie if it were a package."""
+    package, *rest = name.split(".")
+    with suppress(ValueError):  # The name is empty, or belongs to a module that has no spec.
+        if spec := importlib.util.find_spec(package):
+            return [Path(folder, *rest) for folder in spec.submodule_search_locations or ()]
+    return []
 
 
 def _imported_by(name: str, file: Path) -> Iterator[str]:

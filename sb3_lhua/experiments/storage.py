@@ -14,7 +14,6 @@ from typing import Any
 from dialog_gym.common.files import atomic_write, sole_writer
 from dialog_gym.common.formats import check_format
 from sb3_lhua.experiments.runs import Attempt, Run
-from sb3_lhua.saving.locating import MODEL_FILE as MODEL_FILE
 
 # Format 2 only adds keys, so a reader gives each new key a default.
 FORMAT = 2

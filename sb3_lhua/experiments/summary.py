@@ -90,7 +90,7 @@ def summarise(
     rows = []
     tasks = points.assign(task=points["task"].fillna("") if "task" in points else "")
     for task, task_points in tasks.groupby("task", sort=False):
-        curves = dict(list(task_points.groupby("label", sort=False)))
+        curves = {str(label): it for label, it in task_points.groupby("label", sort=False)}
         reach = task_points.groupby("label")["real_dialogs"]
         span = reach.min().max(), reach.max().min()
         budgets = report_at or span[1:]
@@ -101,7 +101,7 @@ def summarise(
                 *(_mean(name, sample) for name, sample in samples.items()),
                 *_lowest(curve, lowest_from),
             ]
-            if baseline in curves and label != baseline:
+            if baseline and baseline in curves and label != baseline:
                 others = _samples(curves[baseline], budgets, span, at_any_budget=True)
                 measures += _differences(samples, others, baseline)
             named = {"task": task, "label": label, "seeds": curve["seed"].nunique()}

@@ -186,7 +186,7 @@ def _new_model(recipe: Recipe, env: gym.Env) -> DialogDQN:
             f"Use lhua compare for {learner.name}."
         )
     settings = learner.check(recipe.settings, recipe.paper, env).given
-    return learner.algorithm("MlpPolicy", env, seed=recipe.seed, **settings)
+    return learner.build(env, settings, recipe.seed)
 
 
 def _model_so_far(recipe: Recipe, file: Path, has_begun: bool) -> tuple[DialogDQN, gym.Env]:

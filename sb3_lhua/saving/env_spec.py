@@ -63,6 +63,12 @@ def make_env(env_id: str, kwargs: Mapping[str, Any]) -> gym.Env:
     return env
 
 
+def registered_kwargs(env_id: str) -> dict[str, Any]:
+    """Return the arguments that an id is registered with."""
+    registration = gym.registry.get(env_id.rpartition(":")[2])
+    return registration.kwargs if registration else {}
+
+
 def env_spec_of(env: "VecEnv") -> EnvSpec | None:
     """Return what makes the environment again, or ``None`` if ``gym.make`` didn't make it."""
     made_by = env.get_attr("spec", 0)[0]
@@ -71,7 +77,9 @@ def env_spec_of(env: "VecEnv") -> EnvSpec | None:
     given = {name: _plain(value) for name, value in made_by.kwargs.items() if name != "render_mode"}
     kwargs = {name: value for name, value in given.items() if _is_plain(value)}
     spec: EnvSpec = {"id": made_by.id, "kwargs": anchored(kwargs, Path.cwd())}
-    if unrecorded := sorted(given.keys() - kwargs.keys()):
+    # An id that names its module gets its registered objects from that module again.
+    supplied = registered_kwargs(made_by.id) if ":" in made_by.id else {}
+    if unrecorded := sorted(given.keys() - kwargs.keys() - supplied.keys()):
         spec["unrecorded"] = unrecorded
     if names_a_file("domain", kwargs.get("domain")):
         spec["table"] = table_fingerprint(env.get_attr("task", 0)[0].domain)

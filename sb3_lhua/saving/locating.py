@@ -46,7 +46,7 @@ def anchored(data: Any, folder: Path, key: str = "") -> Any:
 
 def relative_paths(arguments: Mapping[str, Any], record: Path) -> dict[str, str]:
     """Return the way from a file to each absolute path among the arguments that it will record."""
-    found = {}
+    found: dict[str, str] = {}
     for name, value in arguments.items():
         if isinstance(value, dict):
             found |= relative_paths(value, record)

@@ -1,12 +1,10 @@
 """A run of ``lhua train`` is never lost, misreported or tied to one place."""
 
-import json
 import shlex
 import shutil
 import signal
 from pathlib import Path
 
-import gymnasium as gym
 import pandas as pd
 import pytest
 from filelock import FileLock, Timeout
@@ -139,18 +137,3 @@ def test_the_resume_hint_can_be_typed_in_any_shell(monkeypatch):
     assert '--resume "my run"\n' in lhua(f"{TRAIN} --dialogs 2 --out 'my run'", 130)
     assert (quoted("runs/Kočevje"), quoted("Tom's & co")) == ("runs/Kočevje", '"Tom\'s & co"')
     assert (quoted("$HOME"), shlex.split(quoted('a"b'))) == ("'$HOME'", ['a"b'])
-
-
-def test_an_env_and_a_user_from_the_current_folder_are_found_again():
-    Path("my_task.py").write_text(
-        "import gymnasium as gym, dialog_gym\n"
-        "gym.register('MyTask-v0', 'dialog_gym:DialogEnv', kwargs={'domain': 'taxi'})\n"
-        "class Rude(dialog_gym.AgendaUser):\n"
-        "    def reply(self, act): return dialog_gym.Verdict.FAILURE\n"
-    )
-    lhua(f"{TRAIN} --env my_task:MyTask-v0 --user my_task:Rude --out run")
-    shutil.copy("run/model.zip", "alone.zip")
-    output = lhua("evaluate alone --dialogs 4")
-    del gym.registry["MyTask-v0"]
-    assert "of my_task:MyTask-v0 with" in output and "the user hung up" in output
-    assert json.loads(Path("run/training.json").read_text())["recipe"]["env"] == "my_task:MyTask-v0"

@@ -88,6 +88,11 @@ def test_input_files_are_relative_to_the_config(tmp_path):
         ([{"algorithm": "Script", "settings": {"read_back": "often"}}], {}, "read_back='often'"),
         ([{"algorithm": "best-script", "settings": {"by": "luck"}}], {}, "by='luck'"),
         ([{"algorithm": "rule", "settings": {"k": 1}}], {}, "takes no settings"),
+        (
+            [{"algorithm": "DDQ", "settings": {"planner": "no:Such"}}],
+            {},
+            "Can't import the planner",
+        ),
         (["os:getcwd"], {}, "must take one observation"),
     ],
 )

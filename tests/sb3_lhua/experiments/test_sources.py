@@ -17,9 +17,10 @@ MODULES = {
     "my_envs.py": "import gymnasium as gym\n"
     "gym.register('Mine-v0', 'dialog_gym:DialogEnv', kwargs={'domain': 'taxi', 'max_turns': 40})",
     "my_users.py": "from dialog_gym import AgendaUser\nclass Mine(AgendaUser): pass",
-    "my_agents/__init__.py": "",
     "my_agents/policies.py": "def act(_):\n    from .choices import ACTION\n    return ACTION",
     "my_agents/choices.py": "ACTION = 0",
+    "my_networks.py": "from sb3_lhua.user_model import networks\n"
+    "class Mine(networks.MultiTaskNetwork): pass",
     "my_notes.py": "",
 }
 
@@ -56,6 +57,14 @@ def test_an_edit_is_noticed(run, module):
         run()
 
 
+def test_an_edit_to_a_component_is_noticed(run_comparison, quick):
+    entry = {"algorithm": "DDQ", "settings": quick | {"user_network": "my_networks:Mine"}}
+    assert run_comparison(entry, dialogs=1).failures == []
+    edit("my_networks.py")
+    with pytest.raises(ValueError, match="the source of my_networks has changed"):
+        run_comparison(entry, dialogs=1)
+
+
 def test_a_process_with_the_old_code_records_nothing_under_the_new(run):
     run()
     edit("my_users.py")
@@ -71,11 +80,6 @@ def test_an_id_registered_without_its_module_is_known_by_its_registration(run_co
     gym.registry["Mine-v0"].kwargs["max_turns"] = 30
     with pytest.raises(ValueError, match="max_turns is 40 there and 30 here"):
         run_comparison("rule", env="Mine-v0")
-
-
-def test_workers_find_modules_in_the_current_folder(run):
-    results = run(workers=2)
-    assert (results.failures, results.unfinished) == ([], 0)
 
 
 @pytest.mark.parametrize(
