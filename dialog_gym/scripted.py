@@ -257,7 +257,8 @@ def _neighbours(script: Script, task: Task) -> Iterator[Script]:
         "read_back": READ_BACKS,
         "enough_rows": (0, 1, 2, 5),
     }
-    for name, values in (choices | dict.fromkeys(SWITCHES, (False, True))).items():
+    choices.update(dict.fromkeys(SWITCHES, (False, True)))
+    for name, values in choices.items():
         yield from (replace(script, **{name: value}) for value in values)
     if not _has_slot_actions(task):
         return

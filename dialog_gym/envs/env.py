@@ -133,7 +133,7 @@ class DialogEnv(gym.Env[np.ndarray, int]):
     ) -> tuple[np.ndarray, dict[str, Any]]:
         super().reset(seed=seed)
         options = options or {}
-        if unknown := options.keys() - {"goal", "user"}:
+        if options and (unknown := options.keys() - {"goal", "user"}):
             raise ValueError(f"Unknown reset options {sorted(unknown)}; there are goal and user")
         dialog = Dialog(self.task, self._goal_for(options.get("goal")))
         self._speaker = options.get("user", self.user)
@@ -144,17 +144,20 @@ class DialogEnv(gym.Env[np.ndarray, int]):
         return dialog.observe(), {"is_success": False}
 
     def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        dialog = self.dialog
-        transcript = dialog.transcript
-        if transcript.success is not None:
-            raise ResetNeeded("The dialog has ended: call reset() to start another")
-        act = dialog.say(_index("action", action, len(self.action_names)))
+        dialog = self._dialog
+        if dialog is None or (transcript := dialog.transcript).success is not None:
+            raise ResetNeeded(
+                "No dialog is in progress, or it has ended: call reset() to start one"
+            )
+        if type(action) is not int or not 0 <= action < len(self.action_names):
+            action = _index("action", action, len(self.action_names))
+        act = dialog.say(action)
         reward = dialog.hear(Verdict.FAILURE if dialog.out_of_turns else self._speaker.reply(act))
         self._last_stepped = transcript
         if self.render_mode == "human":
             self.render()
         success = transcript.success
-        return dialog.observe(), reward, success is not None, False, {"is_success": bool(success)}
+        return dialog.observe(), reward, success is not None, False, {"is_success": success is True}
 
     def action_masks(self) -> np.ndarray:
         """True for each action that can move the dialog on, judged by the tracker alone."""

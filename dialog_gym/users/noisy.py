@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dialog_gym.acts import INTENTS, Act, Reply, Verdict
+from dialog_gym.acts import INTENTS, Act, Reply
 from dialog_gym.common.randomness import pick
 from dialog_gym.dialogs.dialog import Dialog
 from dialog_gym.users.base import User, check_chances
@@ -23,8 +23,9 @@ def pick_other(options: Sequence[str], current: str, rng: np.random.Generator) -
 
 
 class NoisyUser:
-    """Garbles what another user says. That user still remembers what it really said.
+    """A channel that garbles what another user says. That user remembers what it really said.
 
+    :param user: The user whose acts pass through the channel
     :param slot_error_rate: The chance that each informed slot is misheard
     :param slot_error_mode: Whether the ``"value"`` is replaced, the ``"slot"`` is replaced,
         the slot is lost (``"drop"``), or any of the three (``"mixed"``)
@@ -52,20 +53,22 @@ class NoisyUser:
 
     def reply(self, act: Act) -> Reply:
         reply = self.user.reply(act)
-        return reply if isinstance(reply, Verdict) else self._garble(reply)
+        return self._garble(reply) if isinstance(reply, Act) else reply
 
     def _garble(self, act: Act) -> Act:
         rng = self.rng
         informs = {}
         for slot, value in act.informs.items():
-            kind = pick(self.error_kinds, rng) if rng.random() < self.slot_error_rate else None
-            if kind == "value":
-                value = pick_other(self.domain.values[slot], value, rng)
-            elif kind == "slot":
-                slot = pick_other(self.domain.ask, slot, rng)
-            if kind != "drop":
-                informs[slot] = value
-        intent = act.intent
+            if rng.random() < self.slot_error_rate:
+                kind = pick(self.error_kinds, rng)
+                if kind == "drop":
+                    continue
+                if kind == "value":
+                    value = pick_other(self.domain.values[slot], value, rng)
+                else:
+                    slot = pick_other(self.domain.ask, slot, rng)
+            informs[slot] = value
         if rng.random() < self.intent_error_rate:
-            intent = pick_other(INTENTS, intent, rng)
-        return Act(intent, informs, act.requests)
+            return Act(pick_other(INTENTS, act.intent, rng), informs, act.requests)
+        # Most acts arrive whole, and passing them on is quicker than making a copy.
+        return act if informs == act.informs else Act(act.intent, informs, act.requests)

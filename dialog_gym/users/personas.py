@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from numbers import Integral
 
 import numpy as np
@@ -17,6 +18,7 @@ from dialog_gym.users.base import User, check_chances
 
 # A user who is going to change its mind does so at each turn with this chance.
 CHANGE_CHANCE_PER_TURN = 0.25
+QUESTIONS = frozenset(["request", "confirm_question", "confirm_answer"])
 
 
 @dataclass(kw_only=True)
@@ -61,39 +63,37 @@ class Persona(AgendaUser):
     def open(self, dialog: Dialog, rng: np.random.Generator) -> Act:
         """Begin as the agenda user does, perhaps with more values."""
         opening = super().open(dialog, rng)
-        self._turns = self._needless_questions = 0
+        self._turns = 0
+        self._has_forgiven = False
         self._confirmed: set[tuple[str, str]] = set()
         self._will_change_mind = self._happens(self.changes_mind)
         return opening
 
     def reply(self, act: Act) -> Reply:
-        """Answer as the agenda user does, unless a habit gets in the way."""
+        """Answer as the agenda user does, unless the user hangs up."""
         self._turns += 1
-        if act.intent not in ("thanks", "closing") and self._hangs_up_at(act):
+        intent = act.intent
+        if self.patience is not None and self._turns > self.patience and intent != "thanks":
             return Verdict.FAILURE
-        return super().reply(act)
+        if self.irritability and intent in QUESTIONS and self._is_needless(act):
+            if self._has_forgiven and self.rng.random() < self.irritability:
+                return Verdict.FAILURE
+            self._has_forgiven = True
+        # On the paths that every step takes, naming the base class is quicker than super().
+        return AgendaUser.reply(self, act)
 
     def _happens(self, chance: float) -> bool:
         # A habit that is off draws nothing, so Persona() holds the agenda user's very dialogs.
         return chance > 0 and self.rng.random() < chance
 
-    def _hangs_up_at(self, act: Act) -> bool:
-        if self.patience is not None and self._turns > self.patience:
-            return True
-        if self.irritability == 0 or not self._is_needless(act):
-            return False
-        self._needless_questions += 1
-        return self._needless_questions > 1 and self._happens(self.irritability)
-
     def _is_needless(self, act: Act) -> bool:
         """Whether the agent asks what the user doesn't care about, or has already told it."""
         if act.intent == "request":
-            return any(slot not in self.agenda for slot in act.requests)
+            return bool(act.requests) and act.requests[0] not in self.agenda
         if act.intent == "confirm_question":
             return not self._confirmed.isdisjoint(act.informs.items())
         # "Anything else?" is needless once the user has nothing left and has asked for the ticket.
-        has_nothing_left = all(slot == TICKET for slot in self.agenda)
-        return act.intent == "confirm_answer" and has_nothing_left and TICKET in self.open_requests
+        return TICKET in self.open_requests and self.agenda.keys() <= {TICKET}
 
     def _tell_opening_values(self) -> None:
         super()._tell_opening_values()
@@ -104,46 +104,54 @@ class Persona(AgendaUser):
             self._volunteer(may_repeat=False)
 
     def _react(self, act: Act) -> None:
-        is_question = act.intent == "request" and bool(act.requests)
-        is_read_back = act.intent == "confirm_question" and bool(act.informs)
-        if (is_question or is_read_back) and self._happens(self.ignores_questions):
-            # "Not sure" would be an answer: in words, it means that any value will do.
-            self.intent = "greeting"
-            self._forget()
-            return
-        super()._react(act)
-        if is_question:
+        if act.intent == "request" and act.requests:
+            if self._lets_pass():
+                return
+            self._on_request(act.requests[0])
             self._volunteer(may_repeat=True)
-        elif is_read_back and self.intent == "confirm_answer":
-            self._confirmed.update(act.informs.items())
+        elif act.intent == "confirm_question" and act.informs:
+            if self._lets_pass():
+                return
+            self._on_read_back(*next(iter(act.informs.items())))
+            if self.intent == "confirm_answer":
+                self._confirmed.update(act.informs.items())
+        else:
+            AgendaUser._react(self, act)
         # The last moment for second thoughts is the booking that the user would have accepted.
         if self._will_change_mind and (self.accepted or self._happens(CHANGE_CHANCE_PER_TURN)):
             self._change_mind(at_booking=BOOKING in act.informs)
 
+    def _lets_pass(self) -> bool:
+        """Decide whether to ignore a question, and if so, prepare the reply."""
+        if self.ignores_questions == 0 or self.rng.random() >= self.ignores_questions:
+            return False
+        # "Not sure" would be an answer: in words, it means that any value will do.
+        self.intent = "greeting"
+        self._forget()
+        return True
+
     def _volunteer(self, may_repeat: bool) -> None:
+        constraints = self.goal.constraints
         while self._happens(self.volunteers):
-            others = [slot for slot in self.goal.constraints if slot not in self.informs]
-            unsaid = [slot for slot in others if slot in self.agenda]
-            if not (unsaid or (may_repeat and others)):
+            slots = [slot for slot in self.agenda if slot in constraints]
+            if may_repeat and not slots:
+                slots = [slot for slot in constraints if slot not in self.informs]
+            if not slots:
                 return
             is_asking = self.intent == "request"
-            self._tell_constraint(self.pick(unsaid or others))
+            self._tell_constraint(self.pick(slots))
             if is_asking:
                 self.intent = "request"
 
     def _change_mind(self, at_booking: bool) -> None:
         """Replace a value that was stated in an earlier turn, if there is one to replace it."""
         goal = self.goal
-        stated = [slot for slot in goal.constraints if slot in self.heard]
-        changes = {
-            slot: values
-            for slot in stated
-            if slot not in self.informs and (values := other_values(self.domain, goal, slot))
-        }
-        if not changes:
+        changes = possible_changes(self.domain, goal)
+        stated = [slot for slot in changes if slot in self.heard and slot not in self.informs]
+        if not stated:
             return
         self._will_change_mind = False
-        slot = self.pick(list(changes))
+        slot = self.pick(stated)
         answered = [request for request in goal.requests if request not in self.agenda]
         self.change_goal(Goal(goal.constraints | {slot: self.pick(changes[slot])}, goal.requests))
         self._tell_constraint(slot)
@@ -160,8 +168,14 @@ class Persona(AgendaUser):
             self.intent = "request"
 
 
-def other_values(domain: Domain, goal: Goal, slot: str) -> list[str]:
-    """Return values that could replace one of a goal's constraints, so that a row meets it."""
+@lru_cache(maxsize=1024)
+def possible_changes(domain: Domain, goal: Goal) -> dict[str, list[str]]:
+    """Return, for each constraint that can change, other values with which a row meets the goal."""
+    changes = {slot: _other_values(domain, goal, slot) for slot in sorted(goal.constraints)}
+    return {slot: values for slot, values in changes.items() if values}
+
+
+def _other_values(domain: Domain, goal: Goal, slot: str) -> list[str]:
     database, current = domain.database, goal.constraints[slot].lower()
     kept = {s: v for s, v in goal.constraints.items() if s != slot and s not in domain.unmatched}
     rows = database.matching(kept)
