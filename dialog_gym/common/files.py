@@ -57,7 +57,8 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     draft = _hidden_beside(target, "tmp")
     with _held(target) as hold, hold.writing:
         try:
-            with draft.open("xb") as file:
+            draft.touch(0o600 if target.exists() else 0o666, exist_ok=False)
+            with draft.open("wb") as file:
                 if target.exists():
                     shutil.copymode(target, draft)
                 yield file

@@ -1,8 +1,10 @@
 """The environments of a run: naming them, checking them, and packing them for another process."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import gymnasium as gym
@@ -13,9 +15,11 @@ from dialog_gym.dialogs.task import Task, check_same_signature
 from sb3_lhua.experiments.identity import plain
 from sb3_lhua.experiments.sources import modules_named_in
 from sb3_lhua.saving.env_spec import make_env, registered_kwargs
+from sb3_lhua.saving.locating import names_a_file
 
 
 def task_of(env: gym.Env) -> Task:
+    """Return an environment's rules, table and goals."""
     return env.get_wrapper_attr("task")
 
 
@@ -39,9 +43,17 @@ def check_same_task(env: gym.Env, eval_env: gym.Env) -> None:
 def in_words(env_id: str, kwargs: Mapping[str, Any]) -> str:
     """Name an environment by its id and by the arguments that differ from the id's own."""
     usual = plain({"render_mode": None, **registered_kwargs(env_id)})
-    given = sorted(plain(dict(kwargs)).items())
-    changes = ", ".join(f"{name}={value}" for name, value in given if usual.get(name, ...) != value)
+    changes = ", ".join(
+        f"{name}={_shortened(value) if names_a_file(name, kwargs[name]) else value}"
+        for name, value in sorted(plain(dict(kwargs)).items())
+        if usual.get(name, ...) != value
+    )
     return f"{env_id} with {changes}" if changes else env_id
+
+
+def _shortened(path: str) -> str:
+    """Return a path from the current folder on, if it lies inside that."""
+    return path.removeprefix(f"{Path.cwd()}{os.sep}")
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ def to_markdown(summary: pd.DataFrame) -> str:
 def to_latex(summary: pd.DataFrame) -> str:
     """Return a summary as LaTeX tables that need the ``booktabs`` package.
 
-    A table has the measures of one budget, or those of the whole curve, so that it fits a page.
+    A table has the measures of one budget, or those of the whole curve, so that it stays narrow.
     """
     text = "% Mean over seeds, with its 95% bootstrap interval. Needs \\usepackage{booktabs}.\n"
     for title, table in for_people(summary):
@@ -106,7 +106,7 @@ def _tabular(title: str, table: pd.DataFrame) -> str:
         value, _, bounds = text.partition(" (")[0].replace("-", "$-$").partition(" ")
         return rf"{value} {{\scriptsize {bounds}}}" if bounds else value
 
-    lines = [rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}", r"\toprule"]
+    lines = [r"\begin{center}\small", rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}", r"\toprule"]
     if title:
         lines.append(rf"\multicolumn{{{len(table.columns) + 1}}}{{l}}{inert(title)} \\")
     lines += [" & ".join(["", *table.columns]) + r" \\", r"\midrule"]
@@ -115,4 +115,4 @@ def _tabular(title: str, table: pd.DataFrame) -> str:
         for label, cells in table.iterrows()
         if any(cells)
     ]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{center}", ""])

@@ -87,9 +87,9 @@ class Training(EpochRecorder):
         folder = folder or latest_run(given)
         read_run(folder)  # Taking the lock would create a folder whose name is misspelt.
         with sole_writer(folder / MODEL_FILE):
-            recipe, record = read_run(folder)
+            recorded, record = read_run(folder)
             try:
-                recipe = recipe.resumed_with(given)
+                recipe = recorded.resumed_with(given)
             except ValueError as error:
                 raise ValueError(f"{folder} holds a different run ({error})") from None
             model, env = _model_so_far(
@@ -107,6 +107,8 @@ class Training(EpochRecorder):
                 training.failed_dialogs = record["failed_dialogs"] if is_counted else None
             # The new budget is on record before anything can interrupt the work.
             training._write_record()
+            if recipe.env_kwargs != recorded.env_kwargs:
+                training.save()  # The model, too, records where its domain is.
             yield training
 
     def run(self) -> None:
@@ -132,6 +134,7 @@ class Training(EpochRecorder):
         self._stop_requested = True
 
     def save(self) -> None:
+        """Write the model and the run's record."""
         # The model goes first, so that the curve never runs ahead of it.
         self.model.save(self.folder / MODEL_FILE)
         self._write_record()

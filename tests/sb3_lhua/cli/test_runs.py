@@ -81,8 +81,8 @@ def test_a_lost_domain_can_be_named_again():
     shutil.rmtree("data")
     for command in ("evaluate run", "train --resume run"):
         assert "Say where it is now with --domain" in lhua(command, 1)
-    lhua("train --resume run --dialogs 2 --domain other/domain.toml")
-    assert "other/domain.toml, slot_error_rate=0.1" in lhua("evaluate run --dialogs 1")
+    lhua("train --resume run --domain other/domain.toml")
+    assert "with domain=other/domain.toml, slot_error_rate=0.1" in lhua("evaluate run --dialogs 1")
 
 
 @pytest.mark.parametrize(
