@@ -128,7 +128,7 @@ def compare(
         "eval_env": eval_env,
         "eval_env_kwargs": data.get("eval_env_kwargs", {}) | eval_env_kwargs,
         "dialogs": dialogs,
-        "seeds": seeds and (int(seeds) if seeds.isdecimal() else parse_list(seeds)),
+        "seeds": seeds and (seeds if seeds.isdecimal() else parse_list(seeds)),
         "eval_dialogs": eval_dialogs,
         "threshold": threshold,
         "report_at": report_at and parse_list(report_at),

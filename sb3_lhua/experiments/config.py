@@ -161,7 +161,8 @@ class Comparison(Conditions):
     @field_validator("seeds", mode="before")
     @classmethod
     def _count_is_seeds(cls, seeds: Any) -> Any:
-        return range(min(seeds, MAX_RUNS + 1)) if isinstance(seeds, int) else seeds
+        is_count = isinstance(seeds, int | str) and str(seeds).isdecimal()
+        return range(min(int(seeds), MAX_RUNS + 1)) if is_count else seeds
 
     @model_validator(mode="after")
     def _runs_are_distinct_and_bounded(self) -> Self:

@@ -106,7 +106,11 @@ def _tabular(title: str, table: pd.DataFrame) -> str:
         value, _, bounds = text.partition(" (")[0].replace("-", "$-$").partition(" ")
         return rf"{value} {{\scriptsize {bounds}}}" if bounds else value
 
-    lines = [r"\begin{center}\small", rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}", r"\toprule"]
+    lines = [
+        r"\begin{center}\small",
+        rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}",
+        r"\toprule",
+    ]
     if title:
         lines.append(rf"\multicolumn{{{len(table.columns) + 1}}}{{l}}{inert(title)} \\")
     lines += [" & ".join(["", *table.columns]) + r" \\", r"\midrule"]
