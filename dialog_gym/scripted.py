@@ -32,7 +32,7 @@ SWITCHES = (
 # Each round of a race keeps a third of the scripts, and gives each three times the dialogs.
 RACE_FACTOR = 3
 # How often the search tries every single change to its best script so far.
-REFINEMENTS = 3
+REFINEMENTS = 4
 # Keeps the search's dialogs apart from those of an evaluation with the same seed.
 SEARCH_STREAM = 0x5C21
 
@@ -186,19 +186,24 @@ def best_script(
 
     Several hundred scripts race by successive halving. Then the winner races against every
     script that differs from it in one argument, or in the place of one slot in its order, and
-    so on up to three times. The search reads the env's goals, and holds about 20,000 dialogs
+    so on up to four times. The search reads the env's goals, and holds 20,000 to 50,000 dialogs
     with copies of its user. Measure the result on other dialogs, for example with ``score``.
 
     :param env: The environment, which is copied and never stepped
     :param seed: The seed of the search's dialogs
     :param by: Whether to rank by mean ``"return"``, or by ``"success"`` with ties going to the
-        higher return
+        higher return. Ranking by success takes three times the dialogs.
     :param effort: Multiplies the number of dialogs, which separates close scripts more surely
     :param fixed: Arguments of ``Script`` to keep as given, such as ``read_back="never"``
     """
     if by not in ("return", "success"):
         raise ValueError(f"by must be 'return' or 'success', not {by!r}")
+    if not isinstance(effort, int) or effort < 1:
+        raise ValueError(f"effort must be a whole number from 1, not {effort!r}")
     task, evaluator, rounds = env.get_wrapper_attr("task"), Evaluator(env), count()
+
+    # Success tells less about a script than return does, so it takes more dialogs to rank by it.
+    effort *= 3 if by == "success" else 1
 
     def race(candidates: Iterable[Script], dialogs: int) -> Script:
         scripts = list(dict.fromkeys(replace(script, **fixed) for script in candidates))
@@ -216,7 +221,7 @@ def best_script(
 
     best = race(_first_candidates(task), dialogs=6)
     for _ in range(REFINEMENTS):
-        challenger = race((s for s in _neighbours(best, task) if s != best), dialogs=20)
+        challenger = race((s for s in _neighbours(best, task) if s != best), dialogs=30)
         if race([best, challenger], dialogs=600) == best:
             break
         best = challenger
@@ -252,7 +257,7 @@ def _neighbours(script: Script, task: Task) -> Iterator[Script]:
     """Yield the scripts that differ from ``script`` in one argument, or in one slot's place."""
     order, asked = script.order or task.domain.ask, script.questions or 0
     choices: dict[str, Sequence[Any]] = {
-        "questions": range(max(0, asked - 2), min(len(order), asked + 2) + 1),
+        "questions": range(min(len(order), task.max_turns // 2) + 1),
         "prompt_until": (0, *range(2, min(task.max_turns // 2, 20), 2)),
         "read_back": READ_BACKS,
         "enough_rows": (0, 1, 2, 5),
