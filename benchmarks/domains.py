@@ -2,7 +2,8 @@
 
 Tables are CSV files that go through `init_domain` and `gym.make`. Steps are random, resets are
 included, and every env starts with cold caches. Times are the process's CPU time, and a load's
-is the best of three.
+is the best of three. Last, a table of bookable rooms, with dates, times and prices, is loaded
+from each kind of file.
 
     python benchmarks/domains.py [--rows 10000 100000] [--steps 20000]
 """
@@ -18,6 +19,7 @@ from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
+import pandas as pd
 from envs import started, step_randomly
 
 from dialog_gym import init_domain, load_domain
@@ -41,9 +43,40 @@ def write_table(path, rows, sizes, rng):
         writer.writerows(zip(*columns, strict=True))
 
 
+def report_formats(rows, rng):
+    rooms = pd.DataFrame(
+        {
+            "id": range(rows),
+            "hotel": [f"Hotel {number}" for number in rng.integers(rows // 100 + 1, size=rows)],
+            "type": rng.choice(["Single", "Double", "Twin", "Suite"], rows),
+            "date": (
+                pd.Timestamp("2027") + pd.to_timedelta(rng.integers(365, size=rows), "D")
+            ).date,
+            "from": rng.choice(["12:00", "14:00", "15:30"], rows),
+            "Price (€)": rng.integers(5_000, 50_000, size=rows) / 100,
+            "sleeps": rng.integers(1, 5, size=rows),
+            "zip": [f"{number:05}" for number in rng.integers(5_000, size=rows)],
+        }
+    )
+    writers = {
+        "csv": partial(rooms.to_csv, index=False),
+        "xlsx": partial(rooms.to_excel, index=False),
+        "jsonl": partial(rooms.to_json, orient="records", lines=True, date_format="iso"),
+    }
+    for suffix, write in writers.items():
+        with tempfile.TemporaryDirectory() as folder:
+            write(table := Path(folder, f"rooms.{suffix}"))
+            load = partial(load_domain, init_domain(table, folder))
+            print(f"{f'{rows:,} rooms, {suffix}':22} {best_time(load):6.2f}", flush=True)
+
+
+def best_time(function):
+    return min(timeit.repeat(function, "gc.enable()", time.process_time, repeat=3, number=1))
+
+
 def report(name, path, steps, rng):
     make = partial(gym.make, "DialogDomain-v0", domain=path)
-    seconds = min(timeit.repeat(make, "gc.enable()", time.process_time, repeat=3, number=1))
+    seconds = best_time(make)
     tracemalloc.start()
     domain = load_domain(path)
     kept, peak = (size / 2**20 for size in tracemalloc.get_traced_memory())
@@ -75,6 +108,8 @@ def main():
                 table = Path(folder, "table.csv")
                 write_table(table, rows, sizes, rng)
                 report(f"{rows:,}, {shape}", init_domain(table, folder), args.steps, rng)
+    for rows in args.rows:
+        report_formats(rows, rng)
 
 
 if __name__ == "__main__":

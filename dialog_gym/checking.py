@@ -21,7 +21,7 @@ LISTED_VALUES = 3
 class DomainReport:
     """What ``check_domain`` found. Printed, it is the report of ``lhua domain check``.
 
-    :param domain: The domain. Its ``notes`` say which lines of its files were skipped.
+    :param domain: The domain that was checked
     :param unmet: For each goal that can't be met, by its index, the reason
     :param ceiling: The share of goals with a row that meets their constraints and has a value
         for each of their requests. No policy succeeds more often.
@@ -36,14 +36,20 @@ class DomainReport:
     max_turns: int
 
     def __str__(self) -> str:
+        return "\n\n".join(filter(None, [self.notes(), self.summary()]))
+
+    def notes(self) -> str:
+        """Say which lines of the domain's files were skipped, and why."""
+        return "\n".join(printable(f"Note: {note}") for note in self.domain.notes)
+
+    def summary(self) -> str:
+        """Describe the rows, the slots and the goals."""
         return "\n".join(map(printable, self._lines()))
 
     def _lines(self) -> Iterator[str]:
         domain = self.domain
         slots = dict.fromkeys([*domain.ask, *domain.answer, *domain.database.columns])
         yield f"{domain.name}: {len(domain.database):,} rows, {len(slots)} slots"
-        for note in domain.notes:
-            yield f"  {note}"
         yield ""
         width = max(len("slot"), *map(len, slots))
         yield f"{'slot':{width}}  {'roles':11}  {'kind':7}  filled   values"

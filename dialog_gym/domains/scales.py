@@ -106,7 +106,7 @@ class ScaleReader:
         sample = list(values)[:: len(values) // SAMPLE_SIZE + 1]
         if not any(character.isdigit() for value in sample for character in value):
             return None
-        # This reader finds nothing ambiguous, so a column of text never asks for a setting.
+        # The sample is read with every setting given, so that text never asks for a setting.
         rough_finders = ScaleReader(day_first=True, decimal_mark=".")._finders(heading)
         for find, find_roughly in zip(self._finders(heading), rough_finders, strict=True):
             if not _read_most(find_roughly(sample), sample):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from dialog_gym.checking import check_domain
+from dialog_gym.checking import DomainReport, check_domain
 from dialog_gym.dialogs.transcript import printable
 from dialog_gym.domains.files.drafting import init_domain
 from dialog_gym.domains.files.loading import DOMAIN_FILE, UnknownValueWarning
@@ -62,7 +62,8 @@ def init(
         day_first=day_first,
         decimal_mark=decimal_mark,
     )
-    typer.echo(f"{check_domain(path)}\n")
+    _show(check_domain(path))
+    typer.echo()
     typer.echo(printable(f"Wrote {path}. Next: lhua train --domain {quoted(path)}"))
 
 
@@ -75,4 +76,10 @@ def check(
 ) -> None:
     """Report a domain's rows and slots, the goals that can't be met, and the success ceiling."""
     with warnings.catch_warnings(action="ignore", category=UnknownValueWarning):
-        typer.echo(check_domain(domain, max_turns))
+        _show(check_domain(domain, max_turns))
+
+
+def _show(report: DomainReport) -> None:
+    if notes := report.notes():
+        typer.echo(f"{notes}\n", err=True)
+    typer.echo(report.summary())

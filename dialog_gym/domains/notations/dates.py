@@ -122,18 +122,24 @@ class DateNotation(Notation):
 
     def is_natural(self, text: str) -> bool:
         day, clock = _split_off_time(fold(text))
-        return any(form.fullmatch(day) for form in IN_WORDS) and clock.count(":") < 2
+        match = next(filter(None, (form.fullmatch(day) for form in IN_WORDS)), None)
+        if not match or clock.count(":") > 1 or "-" in day or "/" in day:
+            return False
+        # "3 Jan 2027" and "03-Jan" are how spreadsheets export a date.
+        month = CALENDAR.MONTHS[(CALENDAR.month(match["month"]) or 1) - 1][-1]
+        return match["month"] == month.lower() or not match["year"] or bool(match["weekday"])
 
     def _with_stand_in_year(self, days: Iterable[str]) -> "DateNotation":
         """Choose a year in which the dates exist and fall on the weekdays that they name."""
         written = list(days)
-        without_weekdays = (re.sub(r"^(mon|tue|wed|thu|fri|sat|sun)\S* ", "", d) for d in written)
+        without_weekdays = [re.sub(r"^(mon|tue|wed|thu|fri|sat|sun)\S* ", "", d) for d in written]
         dates = sorted(filter(None, map(self.read, without_weekdays)))
         starts = [later for earlier, later in pairwise(dates) if later - earlier > OFF_SEASON]
         month = starts[0].month if starts else 1
+        # Without weekdays, it is enough that one of the years puts February in a leap year.
+        years = STAND_IN_YEARS if without_weekdays != written else STAND_IN_YEARS[:4:3]
         candidates = (
-            replace(self, season_start=date(year, month, 1), has_years=False)
-            for year in STAND_IN_YEARS
+            replace(self, season_start=date(year, month, 1), has_years=False) for year in years
         )
         return max(candidates, key=lambda each: sum(bool(each.read(day)) for day in written))
 

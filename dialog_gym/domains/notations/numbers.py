@@ -20,7 +20,13 @@ CURRENCIES = {
     **dict.fromkeys(["jpy", "yen"], "¥"),
     **dict.fromkeys(["inr", "rupees"], "₹"),
 }
-MONEY_WORDS = frozenset("price prices fee fare cost rent salary charge budget deposit".split())  # noqa: SIM905
+MONEY_WORDS = frozenset(
+    """
+    price prices fee fare cost rent salary charge budget deposit amount tariff preis prix precio
+    """.split()  # noqa: SIM905
+)
+# Under any other heading, numbers that all have five digits are taken for zip codes.
+SIZE_WORDS = frozenset(["mileage", "population", "count", "size", "capacity", "distance", "weight"])
 # A heading that ends in one of these words holds labels, even if they are made of digits.
 LABEL_WORDS = frozenset(
     """
@@ -31,10 +37,12 @@ LABEL_WORDS = frozenset(
 )
 # These may follow a number without a space. "3D" and "12B" are no quantities.
 SHORT_UNITS = frozenset("% g kg lb lbs mm cm m km mi ml l min h mb gb tb".split())  # noqa: SIM905
+PLURAL_UNITS = frozenset(
+    ["seconds", "minutes", "hours", "days", "nights", "weeks", "months", "years", "miles"]
+)
 OTHER_UNITS = frozenset(
     """
-    s sec seconds ms mins minutes hrs hours days nights weeks months years persons people pax pcs
-    count percent m2 sqm ft miles kw kwh °c °f km/h mph
+    s sec ms mins hrs persons people pax pcs count percent m2 sqm ft kw kwh °c °f km/h mph
     """.split()  # noqa: SIM905
 )
 HEADING_WITH_UNIT = re.compile(rf"(.{{0,80}}?\w)[ _]*(?:[(\[]([^\s()\[\]]+)[)\]]|([{SIGNS}]))")
@@ -75,7 +83,7 @@ class NumberNotation(Notation):
     ) -> "NumberNotation | None":
         """Return the notation that a column has if it holds quantities rather than labels.
 
-        :raises AmbiguousColumnError: If a mark may separate either decimals or thousands
+        :raises AmbiguousColumnError: If the decimal mark or the currency is in doubt
         """
         quantities = [match for value in values if (match := _match_quantity(value))]
         units = Counter(filter(None, map(_unit_of, quantities)))
@@ -97,14 +105,20 @@ class NumberNotation(Notation):
             if len(signs) > 1:
                 return None
             kind, (unit,) = "amount", signs
+            if named and not any(unit in sign or sign in unit for sign in named):
+                raise AmbiguousColumnError(f"its heading says {named[0]} and its cells say {unit}")
         else:
             kind, unit = "number", max(units, key=units.__getitem__, default=heading_unit)
+            if f"{unit}s" in units:
+                unit += "s"
             if not unit and _are_labels(words, [match["digits"] for match in quantities]):
                 return None
         numbers = [match["digits"] for match in quantities if not match["exponent"]]
         return cls(kind, unit, decimal_mark or _find_decimal_mark(numbers, unit))
 
     def read(self, text: str) -> Decimal | None:
+        if self._is_free(text):
+            return Decimal(0)
         match = _match_quantity(text)
         if not match or ((match["before"] or match["after"]) and not self._owns(_unit_of(match))):
             return None
@@ -115,11 +129,14 @@ class NumberNotation(Notation):
         minus, decimals = "-" if meaning < 0 else "", decimals.rstrip("0")
         if self.kind == "number":
             number = f"{minus}{whole}.{decimals}".removesuffix(".")
-            return f"{number}%" if self.unit == "%" else f"{number} {self.unit}".strip()
+            unit = self.unit[:-1] if meaning == 1 and self.unit in PLURAL_UNITS else self.unit
+            return f"{number}%" if unit == "%" else f"{number} {unit}".strip()
         sign = f"{self.unit} " if self.unit.isalpha() else self.unit
         return f"{minus}{sign}{int(whole):,}" + (f".{decimals:0<2}" if decimals else "")
 
     def is_natural(self, text: str) -> bool:
+        if self._is_free(text):
+            return True
         match = QUANTITY.fullmatch(text)
         form = match and not match["exponent"] and FORMS["."].fullmatch(match["digits"])
         if not match or not form or (self.decimal_mark == "," and not match["digits"].isdecimal()):
@@ -127,7 +144,10 @@ class NumberNotation(Notation):
         decimals = len(form[2] or "")
         if self.kind == "amount" and (decimals == 1 or _unit_of(match) == "" != self.unit):
             return False
-        return decimals <= LONGEST_QUANTITY
+        return form[2] != "0" and decimals <= LONGEST_QUANTITY
+
+    def _is_free(self, text: str) -> bool:
+        return self.kind == "amount" and text.lower() == "free"
 
     def _owns(self, unit: str) -> bool:
         if self.kind == "amount":
@@ -146,7 +166,7 @@ def number_in(text: str, decimal_mark: str) -> Decimal | None:
 def is_unit(text: str) -> bool:
     """Return whether a text names a currency or a unit, as ``EUR``, ``(kg)`` and ``€/night`` do."""
     unit = re.split("/| per ", text.lower().strip("()[]").removeprefix("in "))[0]
-    return unit in CURRENCIES or unit in SHORT_UNITS or unit in OTHER_UNITS
+    return any(unit in known for known in (CURRENCIES, SHORT_UNITS, PLURAL_UNITS, OTHER_UNITS))
 
 
 def split_unit(heading: str) -> tuple[str, str]:
@@ -206,7 +226,7 @@ def _are_labels(heading_words: list[str], numbers: list[str]) -> bool:
     return (
         any(re.match(r"0\d", number) for number in numbers)
         or any(len(whole) > LONGEST_QUANTITY for whole in wholes)
-        or all(map(ZIP_CODE.fullmatch, numbers))
+        or (all(map(ZIP_CODE.fullmatch, numbers)) and SIZE_WORDS.isdisjoint(heading_words))
     )
 
 

@@ -72,6 +72,10 @@ def test_labels_stay_text(heading, cells):
         ("a", ["2027-01-03 14:30:00", "2027-01-03T14:30"], "3 January 2027 14:30"),
         ("a", ["March 1st", "1 March", "1 March", "Mar 2"], "1 March|Mar 2"),
         ("date", ["46390", "20270103", "2027/01/03"], "3 January 2027"),
+        ("a", ["03-Jan-27", "4 Jan 2027"], "3 January 2027|4 January 2027"),
+        ("a", ["Free", "$5"], "Free|$5"),
+        ("mileage", ["45000", "52000"], "45000|52000"),
+        ("beds", ["1.0", "2.0"], "1|2"),
         ("date", ["13/3", "1/4"], "13 March|1 April"),
         ("a", ["6:30pm", "18:30", "6.30 p.m.", "noon", "12pm"], "6:30pm|noon"),
         ("a", [time(9), "09:00", "18:30:00"], "09:00|18:30"),
@@ -115,3 +119,8 @@ def test_goals_and_queries_may_use_any_spelling():
     database = pickle.loads(pickle.dumps(domain)).database
     assert database.numbers(database.matching({"date": "2027-01-13", "price": "1.200,5"})) == [0]
     assert not database.rows_with("date", "2027-01-14")
+
+
+def test_a_heading_and_cells_that_name_different_currencies():
+    with pytest.warns(AmbiguousColumnWarning, match=r"heading says € and its cells say \$"):
+        assert column("Price (€)", ["$5", "$6"]).scales == {}
