@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test lint format setup
+.PHONY: run test lint format docs setup
 
 # Train LHUA on the built-in movie domain. ARGS goes to `lhua train`.
 run: $(READY)
@@ -20,6 +20,10 @@ lint: $(READY)
 format: $(READY)
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
+
+# Build the docs site into site/. Any warning is an error.
+docs: $(READY)
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
 
 setup: $(READY)
 
