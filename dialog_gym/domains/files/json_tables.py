@@ -62,7 +62,9 @@ def _read_lines(text: str) -> Table:
 def _read_object(data: dict[str, Any], expected: Collection[str], name: str | None) -> Table:
     if all(isinstance(value, dict) for value in data.values()):
         return _read_nested(data, expected)
-    if _is_flat_list(data.get("columns")) and isinstance(data.get("data"), list):
+    rows = data.get("data")
+    has_lists = isinstance(rows, list) and all(isinstance(row, list) for row in rows)
+    if has_lists and _is_flat_list(data.get("columns")):
         return _from_lists(data["columns"], data["data"])
     if name is None and all(map(_is_flat_list, data.values())):
         if len(set(map(len, data.values()))) > 1:
@@ -80,7 +82,7 @@ def _from_lists(columns: list[Any], rows: list[Any]) -> Table:
     if again := repeated(names):
         raise ValueError(f"the column {again!r} is repeated")
     for number, cells in enumerate(rows, 1):
-        if not isinstance(cells, list) or len(cells) != len(names):
+        if len(cells) != len(names):
             raise ValueError(f"row {number} must be a list of {len(names)} values")
     return Table([dict(zip(names, cells, strict=True)) for cells in rows])
 

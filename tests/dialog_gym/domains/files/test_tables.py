@@ -63,6 +63,11 @@ def test_json(tmp_path, data):
     assert read(tmp_path, json.dumps(data), ".JSON") == ROWS
 
 
+def test_json_that_lists_its_columns_beside_its_rows(tmp_path):
+    text = json.dumps({"columns": list(ROWS[0]), "data": ROWS})
+    assert read(tmp_path, text, ".json", name="data") == ROWS
+
+
 def notes_and_count(tmp_path, text):
     (tmp_path / "table.csv").write_text(text, "utf-8")
     table = read_table(tmp_path / "table.csv")
