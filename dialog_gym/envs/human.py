@@ -13,6 +13,8 @@ from dialog_gym.dialogs.dialog import Dialog
 from dialog_gym.envs.wrappers import ReplaceUser
 from dialog_gym.logs import append_dialog, read_dialogs
 from dialog_gym.text.console import GIVE_UP, Console, note, show
+from dialog_gym.text.meaning import Parser
+from dialog_gym.text.parser import read
 
 
 class GoalDeclined(Exception):
@@ -20,22 +22,15 @@ class GoalDeclined(Exception):
 
 
 class Person:
-    """The ``User`` that reads from ``input``.
+    """The ``User`` that shows a goal card, reads from ``input``, and asks for a verdict."""
 
-    :param has_goal: Whether the person gets the dialog's goal as a card, and judges the result.
-        Otherwise they book what they like, and the verdict means nothing.
-    """
-
-    def __init__(self, has_goal: bool = True) -> None:
-        self.has_goal = has_goal
+    def __init__(self, parser: Parser = read) -> None:
+        self.parser = parser
 
     def open(self, dialog: Dialog, rng: np.random.Generator) -> Act:
-        self.console = console = Console(dialog, self.has_goal)
+        self.console = console = Console(dialog, self.parser)
         show("")
-        if self.has_goal:
-            console.show_goal()
-        else:
-            console.show_catalogue()
+        console.show_goal()
         console.say(Act("greeting"))
         opening = console.listen()
         if opening == GIVE_UP:
@@ -45,7 +40,7 @@ class Person:
     def reply(self, act: Act) -> Reply:
         self.console.say(act)
         if act.intent in ("thanks", "closing"):
-            return Verdict(self.has_goal and self.console.ask_verdict())
+            return Verdict(self.console.ask_verdict())
         reply = self.console.listen()
         return Verdict.FAILURE if reply == GIVE_UP else reply
 
@@ -65,12 +60,16 @@ class HumanUser(ReplaceUser):
 
     :param log: The file that each finished dialog is appended to before ``step`` returns. By
         default it is ``<domain>-dialogs.jsonl`` in the current folder; ``False`` keeps none.
+    :param parser: A parser of your own, in place of the built-in one
     """
 
     def __init__(
-        self, env: gym.Env, log: str | os.PathLike[str] | Literal[False] | None = None
+        self,
+        env: gym.Env,
+        log: str | os.PathLike[str] | Literal[False] | None = None,
+        parser: Parser = read,
     ) -> None:
-        super().__init__(env, Person())
+        super().__init__(env, Person(parser))
         self._has_reset = False
         if log is None:
             name = re.sub(r"\W+", "-", env.get_wrapper_attr("task").domain.name).lower()

@@ -7,12 +7,13 @@ from dialog_gym.acts import BOOKING, NOMATCH, TICKET, Act
 from dialog_gym.dialogs.dialog import Dialog
 from dialog_gym.dialogs.transcript import printable
 from dialog_gym.text import catalogue
-from dialog_gym.text.conventions import amend, understand
-from dialog_gym.text.parser import parse, slot_named
+from dialog_gym.text.conventions import understand
+from dialog_gym.text.meaning import Parser
+from dialog_gym.text.parser import MAX_TEXT_LENGTH, parse, slot_named
+from dialog_gym.text.reading.tokens import words_of
 from dialog_gym.text.speaker import goal_card, listing, speaker_of
-from dialog_gym.text.tokens import words_of
 
-MAX_LINE_LENGTH = 1000
+MAX_LINE_LENGTH = MAX_TEXT_LENGTH
 MARGIN = " " * len("agent: ")
 GIVE_UP = Act("closing")
 HELP = (
@@ -43,48 +44,37 @@ def note(*lines: str) -> None:
 
 
 class Console:
-    """One dialog's exchange with a person.
+    """One dialog's exchange with a person who pursues the dialog's goal."""
 
-    :param has_goal: Whether the person pursues the dialog's goal, and not a wish of their own
-    """
-
-    def __init__(self, dialog: Dialog, has_goal: bool) -> None:
-        self.dialog, self.has_goal = dialog, has_goal
+    def __init__(self, dialog: Dialog, parser: Parser) -> None:
+        self.dialog, self.parser = dialog, parser
         self.tracker, self.domain = dialog.tracker, dialog.task.domain
         self.speaker = speaker_of(self.domain)
 
     def show_goal(self) -> None:
         show(*goal_card(self.dialog.goal, self.domain))
 
-    def show_catalogue(self) -> None:
-        show("You can book, for example:")
-        show(*(f"  {line}" for line in catalogue.overview(self.domain, self.tracker.filled)))
-
     def say(self, act: Act) -> None:
         show(f"agent: {self.speaker.agent(act)}")
 
     def listen(self) -> Act:
         """Ask until the person says something that moves the dialog on."""
-        heard = self.tracker.agent_act
-        if heard and heard.intent == "request" and heard.requests and not self.has_goal:
-            note(f"({catalogue.offer(self.domain, heard.requests[0], self.tracker.filled)})")
-        refused = None
-        obstacles: list[str] = []
         while True:
-            act = self._next_act(obstacles)
-            if refused and act.informs:
-                act = amend(refused, act)
-            if act != GIVE_UP:
-                note(f"(understood: {self._gloss(act)})")
-            # Policies learn from goals that can be met, and don't recover from a failed search.
-            obstacles = [] if self.has_goal else catalogue.obstacles(act, self.tracker)
-            if not obstacles:
+            text = self._read("you:   ")
+            if text.lower() == "/giveup":
+                return GIVE_UP
+            if text.startswith("/"):
+                self._obey(*text[1:].lower().partition(" ")[::2])
+            elif act := understand(text, self.tracker, self.parser):
+                act = self._spelt_as_goal(act)
+                if act != GIVE_UP:
+                    note(f"(understood: {self._gloss(act)})")
                 return act
-            note(*obstacles)
-            refused = act if act.informs else refused
+            else:
+                self._explain_miss(text)
 
     def ask_verdict(self) -> bool:
-        """Whether the dialog worked, in the person's judgment."""
+        """Return whether the dialog worked, in the person's judgment."""
         goal, booking = self.dialog.goal, self.tracker.booking
         note(f"You wanted {self.speaker.values(goal.constraints)}.")
         if booking.get(BOOKING, NOMATCH) == NOMATCH:
@@ -94,28 +84,14 @@ class Console:
         if goal.requests:
             note(f"You were to find out: {listing([*map(self.speaker.name, goal.requests)])}.")
         while True:
-            text = self._read("Did it work? [yes/no] ")
-            act = parse(text, self.domain)
+            act = parse(self._read("Did it work? [yes/no] "), self.domain)
             if act and act.intent in ANSWERS:
                 return ANSWERS[act.intent]
             note("Please answer yes or no.")
 
-    def _next_act(self, obstacles: list[str]) -> Act:
-        while True:
-            text = self._read("you:   ")
-            if text.startswith("/"):
-                if self._obey(*text[1:].lower().partition(" ")[::2]):
-                    return GIVE_UP
-            elif act := understand(text, self.tracker):
-                return self._spelt_as_goal(act)
-            elif obstacles and parse(text, self.domain):
-                note(*obstacles)
-            else:
-                self._explain_miss(text)
-
     def _spelt_as_goal(self, act: Act) -> Act:
         """Where a table spells one value in several ways, take the way of the goal card."""
-        wanted = self.dialog.goal.constraints if self.has_goal else {}
+        wanted = self.dialog.goal.constraints
         informs = {
             slot: wanted[slot] if words_of(wanted.get(slot, "")) == words_of(value) != [] else value
             for slot, value in act.informs.items()
@@ -133,19 +109,17 @@ class Console:
             elif text:
                 return text
 
-    def _obey(self, command: str, argument: str) -> bool:
-        """Carry out a command, and return whether it gives up the dialog."""
-        if command == "giveup":
-            return True
+    def _obey(self, command: str, argument: str) -> None:
+        filled = self.tracker.filled
         if command == "list" and (slot := slot_named(argument, self.domain)):
-            note(catalogue.offer(self.domain, slot, self.tracker.filled, catalogue.MANY))
+            note(catalogue.offer(self.domain, slot, filled, catalogue.MANY))
         elif command == "list":
-            self.show_catalogue()
-        elif command == "goal" and self.has_goal:
+            show("You can book, for example:")
+            show(*(f"  {line}" for line in catalogue.overview(self.domain, filled)))
+        elif command == "goal":
             self.show_goal()
         else:
             note(*HELP)
-        return False
 
     def _explain_miss(self, text: str) -> None:
         heard = self.tracker.agent_act
@@ -153,15 +127,12 @@ class Console:
             show(f"agent: {self.speaker.agent(heard) if heard else 'What would you like?'}")
             note("(That takes a value, or a question. /help says more.)")
             return
-        note("(I understood nothing of that; no turn is spent. /help says more.)")
-        slots = heard.requests if heard and heard.requests else self.domain.ask
-        if close := catalogue.similar(self.domain, slots, text):
-            note(f"(Did you mean {listing(close, 'or')}?)")
-        elif heard and heard.requests:
+        note("(I understood nothing of that as one value; no turn is spent. /help says more.)")
+        if heard and heard.requests:
             note(f"({catalogue.offer(self.domain, heard.requests[0], self.tracker.filled)})")
 
     def _gloss(self, act: Act) -> str:
-        """An act in a few words."""
+        """Return an act in a few words."""
         words = {"confirm_answer": "yes", "deny": "no", "thanks": "thanks"}
         parts = [words.get(act.intent, ""), self.speaker.values(act.informs)]
         parts += ["book it" if s == TICKET else f"{self.speaker.name(s)}?" for s in act.requests]

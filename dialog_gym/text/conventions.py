@@ -2,19 +2,22 @@
 
 from dialog_gym.acts import BOOKING, DONTCARE, TICKET, Act
 from dialog_gym.dialogs.tracker import BookingStatus, Tracker
-from dialog_gym.text.parser import parse
+from dialog_gym.text.meaning import Meaning, Parser
+from dialog_gym.text.parser import read
 
 BOOK_IT = Act("request", {}, (TICKET,))
 THANKS = Act("thanks")
 CONTENT = ("confirm_answer", "thanks")
 
 
-def understand(text: str, tracker: Tracker) -> Act | None:
-    """What a person's text means at this point of a dialog, or ``None`` if it doesn't move it on.
+def understand(text: str, tracker: Tracker, parser: Parser = read) -> Act | None:
+    """Return a person's text as the act that the simulated user would make at this point.
 
-    An act of ``closing`` means that the person gives up.
+    The result is ``None`` if the text doesn't move the dialog on. An act of ``closing`` means
+    that the person gives up.
     """
-    act, heard = parse(text, tracker.domain, tracker.agent_act), tracker.agent_act
+    heard = tracker.agent_act
+    act = Meaning.of(parser(text, tracker.domain, heard)).act()
     if act is None:
         return None
     questions = tuple(slot for slot in act.requests if slot != TICKET)
@@ -22,6 +25,8 @@ def understand(text: str, tracker: Tracker) -> Act | None:
         if act.informs or act.requests:
             return Act("request", act.informs, questions or (TICKET,))
         return act if act.intent == "closing" else None
+    if heard.options and act.informs.get(heard.requests[0]) == DONTCARE:
+        act = act._replace(informs={**act.informs, heard.requests[0]: heard.options[0]})
     if BOOKING in heard.informs and (act.intent == "deny" or _changes(act, tracker)):
         return Act("deny", act.informs, questions)
     if questions:
@@ -29,16 +34,6 @@ def understand(text: str, tracker: Tracker) -> Act | None:
     if act.informs and BOOKING not in heard.informs:
         return _statement(act, heard)
     return _bare_reply(act, heard, tracker)
-
-
-def amend(act: Act, correction: Act) -> Act:
-    """An act with a correction's values in place of its own, and the questions of both."""
-    informs = {**act.informs, **correction.informs}
-    asked = dict.fromkeys((*act.requests, *correction.requests))
-    questions = tuple(slot for slot in asked if slot != TICKET and slot not in informs)
-    if questions and act.intent != "deny":
-        return Act("request", informs, questions)
-    return correction._replace(informs=informs)
 
 
 def _changes(act: Act, tracker: Tracker) -> bool:

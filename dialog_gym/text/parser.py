@@ -1,23 +1,31 @@
-"""Typed text as a user's act."""
+"""The built-in parser, which reads typed English by the words of a domain."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from dialog_gym.acts import DONTCARE, NOMATCH, TICKET, Act
+from dialog_gym.acts import DONTCARE, TICKET, Act
 from dialog_gym.domains.domain import Domain
-from dialog_gym.text import lexicon
-from dialog_gym.text.lexicon import Cue
-from dialog_gym.text.spotting import Mark, Utterance
-from dialog_gym.text.vocabulary import Vocabulary
+from dialog_gym.text.meaning import Meaning, Relation, Signal, Wish, stated_values
+from dialog_gym.text.reading.combining import combine
+from dialog_gym.text.reading.degrees import settle_adjectives
+from dialog_gym.text.reading.doubts import doubts_of, mark_lacking_names
+from dialog_gym.text.reading.indifference import valueless_wishes
+from dialog_gym.text.reading.lexicon import Cue
+from dialog_gym.text.reading.party import count_party
+from dialog_gym.text.reading.placing import place_values
+from dialog_gym.text.reading.questions import requests_of, take_checks
+from dialog_gym.text.reading.signals import old_booking_signals, signals_of
+from dialog_gym.text.reading.spotting import Utterance
+from dialog_gym.text.reading.vocabulary import vocabulary_of
+from dialog_gym.text.reading.wishes import stated_wishes
 
-# The intent of an utterance that states and asks nothing: the first cue here that it has.
+MAX_TEXT_LENGTH = 1000
+GREETING = Act("greeting")
+# The intent of an utterance that states and asks nothing: that of the first cue here that it has.
 BARE_INTENTS = {
     Cue.DONE: "thanks",
-    Cue.NO: "deny",
-    Cue.NOT: "deny",
+    **dict.fromkeys((Cue.NO, Cue.NOT, Cue.BAD, Cue.CANCEL, Cue.WITHDRAW, Cue.DROP), "deny"),
     Cue.THANKS: "thanks",
-    Cue.YES: "confirm_answer",
+    **dict.fromkeys((Cue.YES, Cue.PRAISE), "confirm_answer"),
     Cue.BYE: "closing",
     Cue.AGAIN: "inform",
     Cue.UNSURE: "not_sure",
@@ -27,142 +35,75 @@ BARE_INTENTS = {
     Cue.WELCOME: "welcome",
     Cue.HELLO: "greeting",
 }
-# The first of these in a clause says what the clause does with the slots that it names.
-MOODS = (Cue.ANY, Cue.UNSURE, Cue.NONE_FOUND, Cue.REMINDER, Cue.QUESTION, Cue.ASKS)
-SHORT_CLAUSE = 3
-GREETING = Act("greeting")
 
-vocabulary_of = lru_cache(8)(Vocabulary)
+
+def read(text: str, domain: Domain, heard: Act | None = None) -> Meaning:
+    """Return all that a person's text means, with values as the domain spells them.
+
+    :param text: At most 1,000 characters
+    :param heard: The agent's act that the text answers
+    """
+    if len(text) > MAX_TEXT_LENGTH:
+        raise ValueError(f"A text may have {MAX_TEXT_LENGTH} characters, and this has {len(text)}")
+    vocabulary = vocabulary_of(domain)
+    utterance = Utterance(text, heard or GREETING, vocabulary)
+    settle_adjectives(utterance)
+    is_party_open = count_party(utterance)
+    undecided = place_values(utterance)
+    if signals := old_booking_signals(utterance):
+        return Meaning(signals=frozenset(signals))
+    if is_party_open:
+        undecided.append(vocabulary.party or vocabulary.capacity or "")
+    mark_lacking_names(utterance)
+    checked = take_checks(utterance)
+
+    wishes, wants_both = combine(stated_wishes(utterance), utterance)
+    wishes += [Wish(slot, Relation.UNSURE) for slot in undecided]
+    wishes += [*valueless_wishes(utterance, wishes)]
+    doubts = [*doubts_of(utterance, {wish.slot for wish in wishes})]
+    wishes += [doubt for doubt in doubts if isinstance(doubt, Wish)]
+    unclear = [doubt for doubt in doubts if isinstance(doubt, str)]
+
+    wished = {wish.slot for wish in wishes if wish.values or wish.relation is Relation.ANY}
+    asked, is_asking = requests_of(utterance, wished & stated_values(wishes).keys())
+    requests = list(dict.fromkeys([*checked, *asked]))
+    signals = {*signals_of(utterance, wishes), *[Signal.SEVERAL] * wants_both}
+    intent, requests = _intent(utterance, wishes, requests, is_asking or bool(checked))
+    return Meaning(wishes, tuple(requests), frozenset(signals), unclear, intent)
 
 
 def parse(text: str, domain: Domain, heard: Act | None = None) -> Act | None:
-    """What a user's text says, in the domain's spelling, or ``None`` if nothing is understood.
+    """Return a user's text as a dialog act, or ``None`` if no act says any of it.
+
+    An act has one value for a slot. Use ``read`` for wider wishes, such as "under 100".
 
     :param heard: The agent's act that the text answers
     """
-    return _Reading(Utterance(text, heard or GREETING, vocabulary_of(domain))).act()
+    return read(text, domain, heard).act()
 
 
 def slot_named(text: str, domain: Domain) -> str | None:
-    """The first slot that a text names."""
+    """Return the first slot that a text names."""
     marks = Utterance(text, GREETING, vocabulary_of(domain)).marks
-    return next((m.slots[0] for m in marks if m.cue is Cue.SLOT and m.slots[0] != TICKET), None)
+    return next((mark.slots[0] for mark in marks if mark.cue is Cue.NAME), None)
 
 
-class _Clause(NamedTuple):
-    words: Sequence[str]
-    marks: Sequence[Mark]
-    has_question_mark: bool
-
-
-class _Reading:
-    """What an utterance states and asks, gathered clause by clause."""
-
-    def __init__(self, utterance: Utterance) -> None:
-        self.utterance = utterance
-        self.cues = {mark.cue for mark in utterance.marks}
-        self.informs: dict[str, str] = {}
-        self.requests: dict[str, None] = {}
-        self.is_asking = False
-        self._read_values()
-        mood = None
-        for clause in self._clauses():
-            mood = self._read_clause(clause, mood)
-
-    def act(self) -> Act | None:
-        informs = self.informs
-        requests = tuple(slot for slot in self.requests if slot not in informs)
-        if self.is_asking and requests:
-            return Act("request", informs, requests)
-        if informs:
-            is_done = Cue.DONE in self.cues and set(informs.values()) == {DONTCARE}
-            return Act("thanks" if is_done else "inform", informs, requests)
-        if Cue.VALUE in self.cues and self.utterance.heard.intent == "request":
-            return None  # "Not Friday" leaves the question open.
-        intent = next((intent for cue, intent in BARE_INTENTS.items() if cue in self.cues), None)
-        wants_ticket = any(TICKET in mark.slots for mark in self.utterance.marks)
-        if intent in (None, "greeting") and (requests or wants_ticket):
-            return Act("request", {}, requests or (TICKET,))
-        return Act(intent, {}, requests) if intent else None
-
-    def _read_values(self) -> None:
-        """Of several values for a slot, take the best attested, and then the last."""
-        values = [mark for mark in self.utterance.marks if mark.cue is Cue.VALUE]
-        for mark in sorted(values, key=lambda mark: mark.evidence):
-            before = self.utterance.mark_before(mark.start, lexicon.LINKS)
-            if before is None or before.cue is not Cue.NOT:
-                self.informs[mark.slots[0]] = mark.value
-        order = dict.fromkeys(mark.slots[0] for mark in values)
-        self.informs = {slot: self.informs[slot] for slot in order if slot in self.informs}
-
-    def _clauses(self) -> Iterator[_Clause]:
-        utterance, start = self.utterance, 0
-        words = utterance.words
-        inside = {at for mark in utterance.marks for at in range(mark.start + 1, mark.end)}
-        for end in range(1, len(words) + 1):
-            if end == len(words) or (
-                end not in inside
-                and (utterance.pause_before(end) or words[end] in lexicon.CONJUNCTIONS)
-            ):
-                marks = [mark for mark in utterance.marks if start <= mark.start < end]
-                yield _Clause(words[start:end], marks, "?" in utterance.tokens[end].gap)
-                start = end
-
-    def _read_clause(self, clause: _Clause, last_mood: Cue | None) -> Cue | None:
-        marks = [mark for mark in clause.marks if mark not in self.utterance.naming]
-        names = [mark for mark in marks if mark.cue in (Cue.SLOT, Cue.ASKS)]
-        opener = next((mark for mark in marks if mark.cue in MOODS), None)
-        mood = opener and opener.cue
-        if not mood and names == marks != []:
-            mood = self._mood_of_names(clause, last_mood)
-
-        if mood in (Cue.ANY, Cue.UNSURE):
-            # "Are there any seats?" gives up nothing, though "do not mind" does.
-            if clause.words[0] not in lexicon.AUXILIARIES or clause.words[1:2] == ["not"]:
-                self._read_indifference(names)
-        elif mood is Cue.NONE_FOUND:
-            self.informs.update({mark.slots[0]: NOMATCH for mark in names[:1]})
-        elif mood and (slot := self._asked_slot(clause, names, opener)):
-            self._request(slot, mood)
-        if {mark.cue for mark in marks} & {Cue.BOOK, Cue.NOT} == {Cue.BOOK}:
-            self._request(TICKET, mood)
-        return mood
-
-    def _mood_of_names(self, clause: _Clause, last_mood: Cue | None) -> Cue | None:
-        """What a clause of names alone does: "price?", or the end of "any day and time"."""
-        vocabulary = self.utterance.vocabulary
-        if len(clause.words) <= SHORT_CLAUSE and all(map(vocabulary.knows, clause.words)):
-            is_whole = len(clause.words) == len(self.utterance.words)
-            return Cue.QUESTION if clause.has_question_mark or is_whole else last_mood
-        return Cue.QUESTION if vocabulary.only_told.issuperset(clause.marks[0].slots) else None
-
-    def _request(self, slot: str, mood: Cue | None) -> None:
-        self.requests[slot] = None
-        self.is_asking |= mood is not Cue.REMINDER
-
-    def _read_indifference(self, names: Sequence[Mark]) -> None:
-        heard, focus = self.utterance.heard, self.utterance.focus
-        slots = [focus if focus in mark.slots else mark.slots[0] for mark in names]
-        for slot in slots or ([] if heard.intent == "inform" else [focus]):
-            if slot and slot != TICKET:
-                is_choice = heard.options and slot == focus
-                self.informs.setdefault(slot, heard.options[0] if is_choice else DONTCARE)
-
-    def _asked_slot(
-        self, clause: _Clause, names: Sequence[Mark], opener: Mark | None
-    ) -> str | None:
-        """The first slot named after the question word, or else the one that the agent asked."""
-        utterance = self.utterance
-        askable = utterance.vocabulary.askable - self.informs.keys()
-        after = [mark for mark in names if opener is None or mark.start >= opener.start]
-        after = [mark for mark in after if askable.intersection(mark.slots)]
-        for mark, following in zip(after, [*after[1:], None], strict=False):
-            # In "which movie theater", the last name counts.
-            if mark.cue is Cue.ASKS or following is None or following.start > mark.end:
-                slots = [slot for slot in mark.slots if slot in askable]
-                return utterance.focus if utterance.focus in slots else slots[0]
-        is_open_question = len(clause.words) > 1 and list(clause.marks[:1]) == [opener]
-        states_nothing = all(mark.cue is not Cue.VALUE for mark in clause.marks)
-        if is_open_question and states_nothing and utterance.heard.intent == "request":
-            return utterance.focus if utterance.focus in askable else None
-        return None
+def _intent(
+    utterance: Utterance, wishes: Sequence[Wish], requests: list[str], is_asking: bool
+) -> tuple[str | None, list[str]]:
+    """Return the intent of the nearest act, and its requests."""
+    if is_asking:
+        return "request", requests
+    if informs := stated_values(wishes):
+        if utterance.answers_offer and utterance.has(Cue.NO):
+            return "deny", requests
+        is_done = utterance.has(Cue.DONE) and set(informs.values()) == {DONTCARE}
+        return "thanks" if is_done else "inform", requests
+    if wishes and utterance.heard.intent == "request":
+        return None, requests  # "Not Friday" leaves the question open.
+    cues = {mark.cue for mark in utterance.marks}
+    intent = next((intent for cue, intent in BARE_INTENTS.items() if cue in cues), None)
+    names_booking = any(TICKET in mark.slots for mark in utterance.marks)
+    if intent in (None, "greeting") and (requests or names_booking):
+        return "request", requests or [TICKET]
+    return intent, requests

@@ -45,6 +45,12 @@ def listing(items: Sequence[str], last: str = "and") -> str:
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def some_of(items: Sequence[str], total: int, last: str = "or") -> str:
+    """Return a list of the first few of ``total`` items, which says how many more there are."""
+    more = total - len(items)
+    return f"{', '.join(items)} and {more} more" if more else listing(items, last)
+
+
 class Speaker:
     """Words the acts of one domain. Values stand as the table spells them."""
 

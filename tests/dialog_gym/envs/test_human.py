@@ -3,8 +3,7 @@ from pathlib import Path
 import gymnasium as gym
 import pytest
 
-from dialog_gym import Act, Domain, Goal, HumanUser, ReplaceUser
-from dialog_gym.envs.human import Person
+from dialog_gym import Act, Domain, Goal, HumanUser
 from dialog_gym.logs import read_dialogs
 
 ROWS = [
@@ -105,21 +104,9 @@ def test_a_file_that_is_no_log_is_refused_before_anyone_talks(typed):
     assert Path("table.csv").read_text() == "film,day\n"
 
 
-def test_without_a_goal_wishes_that_no_row_meets_are_mended_first(typed, capsys):
-    env = ReplaceUser(films(), Person(has_goal=False))
-    typed += ["salt road on friday", "monday then", "which hall?", "ok"]
-    env.reset()
-    assert env.unwrapped.dialog.tracker.filled == {"film": "Salt Road", "day": "Monday"}
-    step(env, "not_sure")
-    screen = capsys.readouterr().out
-    for part in ("You can book", "Nothing matches", "  day: Monday\n", "No hall is listed"):
-        assert part in screen
-    assert env.unwrapped.dialog.tracker.pending == {}
-
-
 def test_of_several_spellings_the_goal_cards_is_taken(typed):
     rows = [{"time": "9:30pm"}, {"time": "9:30 pm"}]
-    domain = Domain(rows=rows, ask=["time"], answer=["time"], goals=[Goal(rows[1])])
+    domain = Domain(rows=rows, ask=["time"], answer=["time"], goals=[Goal(rows[1])], verbatim=True)
     env = HumanUser(gym.make("DialogDomain-v0", domain=domain), log=False)
     typed += ["21:30"]
     env.reset()

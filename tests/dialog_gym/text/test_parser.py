@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from dialog_gym import Act, Domain, Goal
 from dialog_gym.acts import AVAILABLE, BOOKING, DONTCARE, INTENTS
 from dialog_gym.dialogs.tracker import Tracker
-from dialog_gym.text.conventions import amend, understand
+from dialog_gym.text.conventions import understand
 from dialog_gym.text.parser import parse
 from dialog_gym.text.speaker import Speaker
 
@@ -124,12 +124,6 @@ def test_a_day_of_the_month_is_found_however_it_is_written():
 @pytest.mark.parametrize("intent", sorted(set(INTENTS) - {"request"}))
 def test_bare_intents_survive(intent):
     assert parse(Speaker(TRAINS).user(Act(intent)), TRAINS) == Act(intent)
-
-
-def test_a_correction_keeps_the_rest_of_what_was_said():
-    said = Act("request", {"date": "Monday", "cuisine": "Thai"}, ("phone",))
-    amended = amend(said, Act("request", {"date": "Friday"}, ("ticket",)))
-    assert amended == Act("request", {"date": "Friday", "cuisine": "Thai"}, ("phone",))
 
 
 PIECES = "any not what book table time area 7 3rd one pm past half of may thai ladle , ? $ and no"
