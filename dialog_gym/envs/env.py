@@ -31,24 +31,26 @@ class DialogEnv(gym.Env[np.ndarray, int]):
     """A user with a hidden goal wants a booking, and the agent has a table to make it from.
 
     ## Action space
-    ``Discrete``; ``action_names`` lists the actions.
+    The space is ``Discrete``, and ``action_names`` lists the actions.
 
     ## Observation space
-    A ``float32`` vector made from the tracker alone; ``task.encoder.slices`` names its parts.
+    An observation is a ``float32`` vector made from the tracker alone. ``task.encoder.slices``
+    names its parts.
 
     ## Rewards
     With L = ``max_turns``, the last step pays 2L for a success and -L for a failure. Every
     other step pays -1.
 
     ## Episode end
-    The agent says ``thanks`` or ``closing``, or speaks after L utterances. The limit is part
-    of the task, so all three are ``terminated``.
+    The agent says ``thanks`` or ``closing``, the user hangs up, or the agent speaks after L
+    utterances. The limit is part of the task, so each of these is ``terminated``.
 
     ## Info
-    ``is_success``, at reset and on every step.
+    ``info`` holds ``is_success``, at reset and on every step.
 
     ## Reset options
-    ``goal``: an index into the env's goals, or a ``Goal``. ``user``: a user for this dialog.
+    ``goal`` is an index into the env's goals, or a ``Goal``. ``user`` is a ``User`` who holds
+    this one dialog in place of the env's own.
 
     ## Components of your own
     Besides a name, ``actions``, ``observation`` and ``user`` each take an object, a class, or the
@@ -131,6 +133,7 @@ class DialogEnv(gym.Env[np.ndarray, int]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
+        """Begin a dialog, and return the observation after the user's opening."""
         super().reset(seed=seed)
         options = options or {}
         if options and (unknown := options.keys() - {"goal", "user"}):
@@ -144,6 +147,7 @@ class DialogEnv(gym.Env[np.ndarray, int]):
         return dialog.observe(), {"is_success": False}
 
     def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        """Say the action's act, and return the result of the user's reply."""
         dialog = self._dialog
         if dialog is None or (transcript := dialog.transcript).success is not None:
             raise ResetNeeded(
@@ -160,19 +164,22 @@ class DialogEnv(gym.Env[np.ndarray, int]):
         return dialog.observe(), reward, success is not None, False, {"is_success": success is True}
 
     def action_masks(self) -> np.ndarray:
-        """True for each action that can move the dialog on, judged by the tracker alone."""
+        """Return whether each action can move the dialog on, judged by the tracker alone."""
         return self.task.actions.mask(self.dialog.tracker)
 
     def rule_action(self) -> int:
-        """What the rule agent would do now."""
+        """Return the action that the rule agent would take now."""
         return self.task.actions.rule_action(self.dialog.tracker)
 
     def last_transcript(self) -> Transcript | None:
-        """The dialog of the latest step. It outlasts a vectorised env's automatic reset."""
+        """Return the transcript of the dialog that was stepped last.
+
+        A vectorised env resets as soon as a dialog ends, and this still gives the finished one.
+        """
         return self._last_stepped
 
     def render(self) -> Any:
-        """The transcript so far: as text, unless the mode is to print it or draw it."""
+        """Return the transcript so far as text or as a picture, or print it, by the mode."""
         text = str(self.dialog.transcript)
         if self.render_mode == "human":
             print(text, end="\n\n")

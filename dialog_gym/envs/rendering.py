@@ -10,7 +10,7 @@ COLUMNS, LINES = 100, 32
 
 
 def draw_text(text: str) -> np.ndarray:
-    """The last lines of a text, as an RGB array of fixed size."""
+    """Draw the last lines of a text as an RGB array of fixed size."""
     lines = [part for line in text.splitlines() for part in textwrap.wrap(line, COLUMNS)]
     image = Image.new("RGB", SIZE, "white")
     ImageDraw.Draw(image).multiline_text((8, 8), "\n".join(lines[-LINES:]), fill="black")

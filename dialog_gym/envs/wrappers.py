@@ -11,7 +11,10 @@ from dialog_gym.users.learned import ModelUser, UserModel
 
 
 class ReplaceUser(gym.Wrapper[np.ndarray, int, np.ndarray, int]):
-    """Holds each dialog with ``user``. Used directly, the wrapped env keeps its own user."""
+    """A wrapper that holds each dialog with ``user`` in place of the env's own user.
+
+    The env itself is not changed: if it is reset without the wrapper, its own user speaks.
+    """
 
     def __init__(self, env: gym.Env, user: User) -> None:
         if not isinstance(env.unwrapped, DialogEnv):
