@@ -6,11 +6,12 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from dialog_gym.logs import append_dialog
-from sb3_lhua import LHUA
+from sb3_lhua import LHUA, DialogDQN
 from sb3_lhua.algorithms import ALGORITHMS
-from sb3_lhua.experiments import Evaluator, rule_agent
+from sb3_lhua.experiments import Comparison, Evaluator, rule_agent
 from sb3_lhua.experiments.catalogue import STOCK, find_contender
 from sb3_lhua.experiments.curves import Curve
+from sb3_lhua.experiments.preparing import list_runs
 from sb3_lhua.experiments.recorders import EpochRecorder
 
 
@@ -117,3 +118,27 @@ def test_tensorboard_runs_are_named_and_show_success_by_real_dialogs(run_compari
             ["real_dialogs", "success"]
         ].values.tolist()
     assert "rollout/ep_rew_mean" in EventAccumulator(str(folders[0])).Reload().Tags()["scalars"]
+
+
+@pytest.mark.parametrize("setting", ["start_from", "pretraining_corpus"])
+def test_a_head_start_is_labelled_and_its_file_travels_with_the_run(run_comparison, quick, setting):
+    read = []
+
+    class Reader(DialogDQN):
+        def __init__(self, *args, **kwargs):
+            read.append(Path(kwargs.pop(setting)).read_text())
+            super().__init__(*args, **kwargs)
+
+    Path("head.zip").write_text("first")
+    entry = {"algorithm": Reader, "settings": quick | {setting: "head.zip"}}
+    (runs,) = list_runs(Comparison(entries=[entry], dialogs=1, eval_dialogs=1, seeds=1)).values()
+    Path("head.zip").unlink()
+    assert runs[0].attempt().error is None
+    assert (read[-1], runs[0].label) == ("first", "Reader (not from scratch)")
+
+    Path("head.zip").write_text("second")
+    points = run_comparison(entry, "rule", dialogs=1).points
+    assert points.groupby("label")["from_scratch"].all().to_dict() == {
+        "Reader (not from scratch)": False,
+        "rule": True,
+    }
