@@ -39,17 +39,16 @@ class DialogLearner:
     algorithm: type[DialogDQN]
 
     def check(self, settings: Mapping[str, Any], paper: bool, env: gym.Env) -> CheckedSettings:
-        if "seed" in settings:
-            raise ValueError("seed is not one of the settings: it has an option of its own")
-        chosen = {**(PAPER if paper else {}), **settings}
+        chosen = with_preset(settings, paper)
         # Only building it finds a fault in a component, or in a subclass's own arguments.
-        with _trial_build(self.name):
+        with global_generators_kept():
             checked = self.build(env, chosen, seed=0).settings
-        return CheckedSettings(chosen, chosen | dict(checked) | {"seed": None}, checked.use_masks)
+        return CheckedSettings(chosen, dict(checked) | chosen | {"seed": None}, checked.use_masks)
 
     def build(self, env: gym.Env, settings: Mapping[str, Any], seed: int) -> DialogDQN:
         """Return a new model. It gets copies of the settings, since one may be a live network."""
-        return self.algorithm("MlpPolicy", env, seed=seed, **copy.deepcopy(dict(settings)))
+        with _naming_faults(self.name):
+            return self.algorithm("MlpPolicy", env, seed=seed, **copy.deepcopy(dict(settings)))
 
     def run(
         self, env: gym.Env, settings: Mapping[str, Any], seed: int, dialogs: int, curve: Curve
@@ -82,7 +81,7 @@ class SB3Learner:
         if "exploration_fraction" in settings and "exploration_steps" not in settings:
             chosen.pop("exploration_steps", None)
         # Only building it finds a fault inside policy_kwargs.
-        with _trial_build(self.name):
+        with global_generators_kept(), _naming_faults(self.name):
             self._build(env, chosen, seed=0, steps=1)
         return CheckedSettings(chosen, chosen, self.masked)
 
@@ -124,10 +123,16 @@ class SB3Learner:
         return names - {"args", "env", "seed", "_init_setup_model"}
 
 
+def with_preset(settings: Mapping[str, Any], paper: bool) -> dict[str, Any]:
+    """Return the arguments of one of our algorithms, on top of the paper's if ``paper`` is true."""
+    if "seed" in settings:
+        raise ValueError("seed is not one of the settings: it has an option of its own")
+    return {**(PAPER if paper else {}), **settings}
+
+
 @contextmanager
-def _trial_build(name: str) -> Iterator[None]:
+def _naming_faults(name: str) -> Iterator[None]:
     try:
-        with global_generators_kept():
-            yield
+        yield
     except (TypeError, AssertionError) as error:
         raise ValueError(f"{name} can't be built: {error}") from error

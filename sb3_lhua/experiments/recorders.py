@@ -29,7 +29,7 @@ class EpochRecorder(EpochCallback):
         elif settings.warm_start_log:
             self._warm_start = len(read_dialogs(settings.warm_start_log))
         else:
-            self._warm_start = settings.warm_start_dialogs
+            self._warm_start = settings.warm_start_dialogs if self.model.in_warm_start else 0
         if not self.model.real_dialogs:
             self._record()
 

@@ -20,7 +20,7 @@ from sb3_lhua.experiments.config import round_step
 from sb3_lhua.experiments.contenders import qualified
 from sb3_lhua.experiments.curves import Curve
 from sb3_lhua.experiments.envs import check_same_task, in_words
-from sb3_lhua.experiments.learners import DialogLearner
+from sb3_lhua.experiments.learners import DialogLearner, with_preset
 from sb3_lhua.experiments.plots import plot_curves, save_figure
 from sb3_lhua.experiments.recipes import RECORD_FILE, Recipe, latest_run, read_run, write_run
 from sb3_lhua.experiments.recorders import EpochRecorder
@@ -188,8 +188,7 @@ def _new_model(recipe: Recipe, env: gym.Env) -> DialogDQN:
             f"lhua train takes {', '.join(ALGORITHMS)} or a subclass of one. "
             f"Use lhua compare for {learner.name}."
         )
-    settings = learner.check(recipe.settings, recipe.paper, env).given
-    return learner.build(env, settings, recipe.seed)
+    return learner.build(env, with_preset(recipe.settings, recipe.paper), recipe.seed)
 
 
 def _model_so_far(recipe: Recipe, file: Path, has_begun: bool) -> tuple[DialogDQN, gym.Env]:
