@@ -19,6 +19,8 @@ ENCODERS = {"native": NativeEncoder, "ddq": DDQEncoder, "tcbot": TCBotEncoder}
 
 def make_user(choice: Any) -> User:
     """Return the user that an env's ``user`` argument stands for."""
+    if isinstance(choice, str) and choice in NAMED_USERS:
+        return NAMED_USERS[choice]()
     # Vectorised envs are given the same arguments, and a user holds one dialog at a time.
     return copy.deepcopy(_make("user", choice, NAMED_USERS, User))
 

@@ -1,6 +1,6 @@
 """Users with the habits of people, and a crowd of them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from numbers import Integral
@@ -226,22 +226,21 @@ DISTRACTED = Persona(ignores_questions=0.3)
 HURRIED = Persona(patience=7, irritability=0.25)
 # Everybody in the crowd talks as the corpus's people do, and nobody is endlessly patient.
 _ORDINARY = replace(CHATTY, patience=16, irritability=0.03)
-PEOPLE = Crowd(
-    [
-        _ORDINARY,
-        replace(_ORDINARY, changes_mind=FICKLE.changes_mind),
-        replace(_ORDINARY, ignores_questions=DISTRACTED.ignores_questions),
-        replace(_ORDINARY, patience=HURRIED.patience, irritability=HURRIED.irritability),
-    ]
+PEOPLE = (
+    _ORDINARY,
+    replace(_ORDINARY, changes_mind=FICKLE.changes_mind),
+    replace(_ORDINARY, ignores_questions=DISTRACTED.ignores_questions),
+    replace(_ORDINARY, patience=HURRIED.patience, irritability=HURRIED.irritability),
 )
 
-# The users that an env's ``user`` argument can name. Each env makes its own copy.
-NAMED_USERS: dict[str, User] = {
-    "single-act": AgendaUser(),
-    "multi-act": AgendaUser(multi_act=True),
-    "chatty": CHATTY,
-    "fickle": FICKLE,
-    "distracted": DISTRACTED,
-    "hurried": HURRIED,
-    "people": PEOPLE,
+# A function to make each user that an env's ``user`` argument can name. Python reads the
+# attributes of a new object faster than those of a deep copy.
+NAMED_USERS: dict[str, Callable[[], User]] = {
+    "single-act": AgendaUser,
+    "multi-act": lambda: AgendaUser(multi_act=True),
+    "chatty": lambda: replace(CHATTY),
+    "fickle": lambda: replace(FICKLE),
+    "distracted": lambda: replace(DISTRACTED),
+    "hurried": lambda: replace(HURRIED),
+    "people": lambda: Crowd(map(replace, PEOPLE)),
 }
