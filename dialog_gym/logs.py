@@ -26,7 +26,7 @@ LOG_FORMAT = 2
 MAX_LOG_BYTES = 256 * 2**20
 MAX_RATING = 5
 LINE_START = '{"format": '
-LINE_END = re.compile(r'"success": (true|false|null)}')
+LINE_END = re.compile(r'"success": (true|false|null)[,\s]*}')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +43,7 @@ class LogEntry:
     :param rating: The person's rating, from 1 (worst) to 5 (best)
     :param comment: Any remark that came with the rating
     :param model: The name of the model that held the dialog
+    :param version: Tells apart models that have had the same name
     :param time: When the dialog ended, in ISO 8601
     :param id: A name for the dialog. An entry replaces any earlier one with the same id, so a
         dialog can be logged when it ends and again when it is rated.
@@ -56,6 +57,7 @@ class LogEntry:
     rating: int | None = None
     comment: str | None = None
     model: str | None = None
+    version: str | None = None
     time: str | None = None
     id: str | None = None
 
@@ -141,6 +143,7 @@ class _Record(BaseModel, strict=True):
     id: str | None = None
     time: str | None = None
     model: str | None = None
+    version: str | None = None
     goal: _Goal | None
     words: list[_Utterance] = []
     opening: _Act | None
@@ -166,6 +169,7 @@ def _to_record(entry: LogEntry) -> dict[str, Any]:
         "id": entry.id,
         "time": entry.time,
         "model": entry.model,
+        "version": entry.version,
         "words": [{"speaker": speaker, "text": text} for speaker, text in entry.words] or None,
         "booking": entry.booking and dict(entry.booking),
         "rating": entry.rating,
@@ -190,7 +194,7 @@ def _from_record(data: Any) -> LogEntry:
         raise ValueError("this is not a logged dialog, since it has no format version")
     check_format(data["format"], LOG_FORMAT, "the log")
     record = validated(_Record, data)
-    goal = record.goal and Goal(record.goal.constraints, record.goal.requests)
+    goal = Goal(record.goal.constraints, record.goal.requests) if record.goal else None
     transcript = None
     if record.opening or record.turns:
         if record.opening is None or record.success is None:
@@ -208,6 +212,7 @@ def _from_record(data: Any) -> LogEntry:
         rating=record.rating,
         comment=record.comment,
         model=record.model,
+        version=record.version,
         time=record.time,
         id=record.id,
     )

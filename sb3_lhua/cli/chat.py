@@ -13,17 +13,16 @@ import typer
 from dialog_gym.goals import Goal
 from dialog_gym.logs import MAX_RATING, LogEntry, append_entries
 from dialog_gym.text import catalogue
-from dialog_gym.text.console import ALIASES, HELP, MAX_LINE_LENGTH, note, show
+from dialog_gym.text.console import ALIASES, ANSWERS, HELP, MAX_LINE_LENGTH, note, show
 from dialog_gym.text.parser import parse, slot_named
 from dialog_gym.text.speaker import goal_card, listing, speaker_of
 from sb3_lhua.cli.options import DomainFile, EnvId, EnvOptions, env_kwargs
 from sb3_lhua.saving.locating import find_model
 
 if TYPE_CHECKING:
-    from sb3_lhua.assistant import Assistant, Conversation, Reply
+    from sb3_lhua.assistant import Assistant, Conversation
     from sb3_lhua.assistant.teaching.teacher import Teacher
 
-VERDICTS = {"confirm_answer": True, "deny": False}
 VERDICT_AND_RATING = re.compile(rf"(?P<verdict>\D*?)[\s,]*(?P<rating>[1-{MAX_RATING}])?")
 
 
@@ -121,7 +120,7 @@ class Terminal:
         """Talk until the conversation ends or the person gives up."""
         show("")
         self._obey("goal" if self.goal else "list")
-        self._show_reply(self.conversation.greeting)
+        show(f"agent: {self.conversation.greeting.text}")
         while not self.conversation.is_over:
             text = _read("you:   ")
             if text.lower() == "/giveup":
@@ -129,7 +128,7 @@ class Terminal:
             if text.startswith("/"):
                 self._obey(*text[1:].lower().split(maxsplit=1))
             else:
-                self._show_reply(self.conversation.say(text))
+                show(f"agent: {self.conversation.say(text).text}")
         return self.conversation
 
     def ask_verdict(self, entry: LogEntry) -> LogEntry:
@@ -148,28 +147,28 @@ class Terminal:
         note(f'You may add a rating from 1 (bad) to {MAX_RATING} (great), as in "yes 4".')
         while True:
             answer = VERDICT_AND_RATING.fullmatch(_read("Did it work? [yes/no] "))
-            if answer and (act := parse(answer["verdict"], self.domain)) and act.intent in VERDICTS:
-                entry = with_verdict(entry, self.conversation, VERDICTS[act.intent])
+            if answer and (act := parse(answer["verdict"], self.domain)) and act.intent in ANSWERS:
+                entry = with_verdict(entry, self.conversation, ANSWERS[act.intent])
                 return replace(entry, rating=int(answer["rating"] or 0) or None)
             note("Please answer yes or no.")
 
-    def _show_reply(self, reply: "Reply") -> None:
-        show(f"agent: {reply.text}")
-        if any(choice not in reply.text for choice in reply.choices):
-            unlisted = len(reply.choices) - catalogue.FEW
-            more = f", and {unlisted} more" if unlisted > 0 else ""
-            note(f"({', '.join(reply.choices[: catalogue.FEW])}{more})")
-
     def _obey(self, command: str = "", argument: str = "") -> None:
         if command == "list" and (slot := slot_named(argument, self.domain)):
-            note(catalogue.offer(self.domain, slot, {}, catalogue.MANY))
+            note(catalogue.offer(self.domain, slot, self._stated(), catalogue.MANY))
         elif command == "list":
             show("You can book, for example:")
-            show(*(f"  {line}" for line in catalogue.overview(self.domain, {})))
+            show(*(f"  {line}" for line in catalogue.overview(self.domain, self._stated())))
         elif command == "goal" and self.goal:
             show(*goal_card(self.goal, self.domain))
         else:
             note(*HELP)
+
+    def _stated(self) -> dict[str, str]:
+        """Return the values that the policy has heard from the person so far."""
+        if not (so_far := self.conversation.transcript(success=False)):
+            return {}
+        acts = [so_far.opening, *(turn.user for turn in so_far.turns if turn.user)]
+        return {slot: value for act in acts for slot, value in act.informs.items()}
 
 
 def _read(prompt: str) -> str:

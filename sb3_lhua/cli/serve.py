@@ -1,9 +1,11 @@
 """``lhua serve``: a web page on which people book with a policy, teach it and rate it."""
 
+import hashlib
 import signal
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -19,7 +21,7 @@ from sb3_lhua.saving.locating import find_model
 
 if TYPE_CHECKING:
     from sb3_lhua.algorithms import DialogDQN
-    from sb3_lhua.assistant import Assistant
+    from sb3_lhua.assistant.web.desk import Desk, Limits
     from sb3_lhua.assistant.web.results import Estimate, Results
 
 COMPARISON_LOG = Path("comparison.dialogs.jsonl")
@@ -89,12 +91,11 @@ def serve(
             'In the folder of sb3-lhua, run: pip install ".[serve]"'
         )
     from sb3_lhua.assistant.teaching.background import BackgroundTeacher
-    from sb3_lhua.assistant.teaching.records import default_log
     from sb3_lhua.assistant.teaching.teacher import Course
     from sb3_lhua.assistant.web import server
     from sb3_lhua.assistant.web.access import Access
     from sb3_lhua.assistant.web.app import create_app
-    from sb3_lhua.assistant.web.desk import Desk, Limits
+    from sb3_lhua.assistant.web.desk import Limits
 
     files = [find_model(model) for model in models]
     kwargs = env_kwargs(domain, None, env_option)
@@ -112,20 +113,20 @@ def serve(
                 _say(f"{files[0]} doesn't exist yet, so this starts a new model.")
             course = Course(files[0], log, env_id, kwargs)
             teacher = stack.enter_context(BackgroundTeacher(course, simulated_success))
-            # The teacher has said so already.
+            # If the table has changed, the teacher has said so already.
             warnings.simplefilter("ignore", TableChangedWarning)
-        assistants = _load(files, env_id, kwargs)
-        log = log or (COMPARISON_LOG if len(files) > 1 else default_log(files[0]))
-        desk = Desk(assistants, log, limits)
+        desk = _open_desk(files, log, limits, env_id, kwargs)
         if teacher:
-            (assistant,) = assistants.values()
-            teacher.on_policy = lambda model: setattr(assistant, "model", model)
+            (assistant,) = desk.assistants.values()
+            teacher.start(on_policy=partial(setattr, assistant, "model"))
             desk.learn = teacher.submit
         for_visitors, for_owner = server.links(address, port, access)
         _say(f"For visitors:  {for_visitors}", f"For you only:  {for_owner}")
-        _say(f"Dialogs go to {log}. Ctrl-C stops the server.")
+        _say(f"Dialogs go to {desk.log}. Ctrl-C stops the server.")
         with suppress(KeyboardInterrupt):
             server.run(create_app(desk, access, teacher), listener)
+        if teacher and teacher.waiting:
+            _say("Giving the model a few seconds to learn from the last dialogs...")
     if teacher and (unlearned := teacher.waiting + teacher.postponed):
         _say(f"{unlearned} logged dialog(s) will be learned when you next use --learn.")
     _print_results(desk.results)
@@ -138,18 +139,27 @@ def simulated_success(model: "DialogDQN", env: gym.Env) -> float:
     return Evaluator(env).evaluate(greedy(model, model.settings.use_masks), TEST_DIALOGS).success
 
 
-def _load(
-    files: Sequence[Path], env_id: str | None, kwargs: Mapping[str, Any]
-) -> dict[str, "Assistant"]:
+def _open_desk(
+    files: Sequence[Path],
+    log: Path | None,
+    limits: "Limits",
+    env_id: str | None,
+    kwargs: Mapping[str, Any],
+) -> "Desk":
     from sb3_lhua.algorithms.with_env import load_with_env
     from sb3_lhua.assistant import Assistant
-    from sb3_lhua.assistant.teaching.records import model_names
+    from sb3_lhua.assistant.teaching.records import default_log, model_names
+    from sb3_lhua.assistant.web.desk import Desk
 
-    assistants = {}
+    assistants, versions = {}, {}
     for name, file in zip(model_names(files), files, strict=True):
         model, env = load_with_env(file, env_id, **kwargs)
         assistants[name] = Assistant(model, env.get_wrapper_attr("task"))
-    return assistants
+        versions[name] = hashlib.sha256(file.read_bytes()).hexdigest()[:8]
+    if len(files) == 1:
+        return Desk(assistants, log or default_log(files[0]), limits)
+    # A model that is trained further between two comparisons must not be pooled with itself.
+    return Desk(assistants, log or COMPARISON_LOG, limits, versions)
 
 
 def _report(log: Path) -> None:

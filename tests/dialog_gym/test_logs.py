@@ -36,6 +36,7 @@ def test_a_conversation_keeps_its_words_rating_and_model_without_a_goal(log):
         "rating": 4,
         "comment": "quick",
         "model": "bot.v2",
+        "version": "3f9c1b20",
     }
     append_dialog(log, transcript, **details)
     assert read_entries(log) == [LogEntry(transcript=transcript, **details)]
@@ -100,6 +101,7 @@ def test_a_whole_line_that_lost_only_its_end_is_kept(log):
         (LINE.replace('"format": 1', '"format": 3'), "has format 3.*upgrade"),
         ("[1, 2]", "no format version"),
         (LINE + ",", "not a line of JSON"),
+        (LINE[:-1] + ",}", "not a line of JSON"),
         ("film,day", "not a line of JSON"),
         ("[" * 100_000, "not a line of JSON"),
         (LINE.replace('"opening":', '"opening"'), "not a line of JSON"),

@@ -53,14 +53,12 @@ class BackgroundTeacher:
     that are still waiting a few seconds; any that remain are in the log for the next start.
 
     :param test: Measures the model after each batch. It must be a function of a module.
-    :ivar on_policy: Called from another thread with each new model, which can only predict
     :ivar curve: Pairs of the number of real dialogs so far and the result of ``test``
     :ivar postponed: How many dialogs were left for the next start
     :ivar failure: Why learning has stopped, if it has
     """
 
     def __init__(self, course: Course, test: Test) -> None:
-        self.on_policy: Callable[[DialogDQN], None] = lambda model: None
         self.curve: list[tuple[int, float]] = []
         self.postponed = 0
         self.failure: str | None = None
@@ -72,7 +70,7 @@ class BackgroundTeacher:
         context = multiprocessing.get_context("spawn")
         self._pipe, self._far_end = context.Pipe()
         self._process = context.Process(target=_learn, args=(self._far_end, course, test))
-        self._feeder = threading.Thread(target=self._feed, name="teaching", daemon=True)
+        self._feeder: threading.Thread | None = None
 
     def __enter__(self) -> Self:
         self._process.start()
@@ -86,7 +84,6 @@ class BackgroundTeacher:
             warnings.warn(caution, stacklevel=1)
         self._waiting.extend(missed)
         self.curve.append((progress.real_dialogs, progress.success))
-        self._feeder.start()
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -94,7 +91,8 @@ class BackgroundTeacher:
             self._is_closing = True
             self._changed.notify()
         try:
-            self._feeder.join(SECONDS_TO_FINISH)
+            if self._feeder:
+                self._feeder.join(SECONDS_TO_FINISH)
         finally:
             self._stop_process()
 
@@ -102,6 +100,14 @@ class BackgroundTeacher:
     def waiting(self) -> int:
         """How many dialogs the model has been given and has not finished learning from."""
         return len(self._waiting) + self._in_training
+
+    def start(self, on_policy: Callable[[DialogDQN], None]) -> None:
+        """Begin to teach the waiting dialogs.
+
+        :param on_policy: Called from another thread with each new model, which can only predict
+        """
+        self._feeder = threading.Thread(target=self._feed, args=(on_policy,), daemon=True)
+        self._feeder.start()
 
     def submit(self, transcript: Transcript) -> None:
         """Have the model learn from a dialog that is in the log. This returns at once."""
@@ -112,12 +118,12 @@ class BackgroundTeacher:
                 self._waiting.append(transcript)
                 self._changed.notify()
 
-    def _feed(self) -> None:
+    def _feed(self, on_policy: Callable[[DialogDQN], None]) -> None:
         try:
             while batch := self._next_batch():
                 self._pipe.send(batch)
                 progress = self._receive()
-                self.on_policy(load_model(io.BytesIO(progress.policy)))
+                on_policy(load_model(io.BytesIO(progress.policy)))
                 self.curve.append((progress.real_dialogs, progress.success))
                 self._in_training = 0
             self._pipe.send([])
@@ -150,13 +156,13 @@ class BackgroundTeacher:
         # Saving is atomic, so a kill can't damage the model.
         self._process.kill()
         self._process.join()
+        if self._feeder:
+            self._feeder.join()
 
 
 def _learn(pipe: "Connection", course: Course, test: Test) -> None:
     """Run in the learning process: teach each batch that arrives, until an empty one does."""
-    # Ctrl-C reaches this process too, but the server decides when it stops.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    _leave_control_to_parent()
     th.set_num_threads(1)
     try:
         with ExitStack() as stack:
@@ -183,8 +189,13 @@ def _teach(teacher: Teacher, batch: Sequence[Transcript], test: Test) -> _Progre
     return _Progress(policy.getvalue(), teacher.model.real_dialogs, success)
 
 
-def _die_with_parent() -> None:
-    """End this process as soon as the server has gone, so that the model's lock is freed."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def _leave_control_to_parent() -> None:
+    """Ignore Ctrl-C, but end as soon as the server has gone, so that the model's lock is freed."""
+
+    def die_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=die_with_parent, daemon=True).start()

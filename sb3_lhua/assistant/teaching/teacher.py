@@ -71,7 +71,10 @@ class Teacher:
         try:
             self.model.learn_from(transcripts)
         except ValueError as error:
-            raise ValueError(f"{self.file} can't learn from {self.log}: {error}") from error
+            raise ValueError(
+                f"{self.file} can't learn from {self.log}: {error}."
+                " If that is the log of another task, name a new one with --log."
+            ) from error
         self._taught.extend(map(fingerprint, transcripts))
         if transcripts or not self.file.exists():
             self.model.save(self.file, include=[TAUGHT])

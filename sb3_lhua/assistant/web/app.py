@@ -60,18 +60,18 @@ def create_app(desk: Desk, access: Access, teacher: "BackgroundTeacher | None" =
 
     async def start(request: Request) -> Response:
         body = await _read(request, _Start)
-        return _json(views.history_view(desk.start(body.goal_card)), HTTPStatus.CREATED)
+        return _json(views.history_view(desk, desk.start(body.goal_card)), HTTPStatus.CREATED)
 
     async def find(request: Request) -> Response:
-        return _json(views.history_view(await desk.find(request.path_params["id"])))
+        return _json(views.history_view(desk, await desk.find(request.path_params["id"])))
 
     async def say(request: Request) -> Response:
         body = await _read(request, _Message)
-        return _json(views.visit_view(await desk.say(request.path_params["id"], body.text)))
+        return _json(views.visit_view(desk, await desk.say(request.path_params["id"], body.text)))
 
     async def give_up(request: Request) -> Response:
         visit = await desk.give_up(request.path_params["id"])
-        return _json(views.visit_view(visit) | {"is_over": True})
+        return _json(views.visit_view(desk, visit) | {"is_over": True})
 
     async def rate(request: Request) -> Response:
         body = await _read(request, _Rating)

@@ -89,6 +89,7 @@ class Desk:
     it is rated, and only then, or when the visitor has gone, is it passed on for learning.
 
     :param assistants: The assistants by name. Each conversation gets one of them at random.
+    :param versions: The ``version`` to log for each name, if the assistants are being compared
     :param clock: Returns the time in seconds, for the limit on idle conversations
     :ivar learn: Called with each dialog once it is logged and can't change any more
     :ivar results: The outcomes of all dialogs in the log
@@ -100,13 +101,14 @@ class Desk:
         assistants: Mapping[str, "Assistant"],
         log: Path,
         limits: Limits | None = None,
+        versions: Mapping[str, str] | None = None,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         _check_same_table(assistants)
         self.assistants, self.log, self.limits = assistants, log, limits or Limits()
         self.task = next(iter(assistants.values())).task
         self.learn: Callable[[Transcript], None] = lambda transcript: None
-        self._clock = clock
+        self._versions, self._clock = versions or {}, clock
         # Fail now, and not after a dialog, if the log can't be written or is no log.
         append_entries(log, [])
         earlier = read_entries(log)
@@ -250,6 +252,7 @@ class Desk:
 
     async def _record(self, visit: Visit, entry: LogEntry) -> None:
         """Put a visit's entry on the disk, and then count it."""
+        entry = replace(entry, version=self._versions.get(visit.model))
         written = asyncio.get_running_loop().create_future()
         self._unwritten.append((entry, written))
         if self._writer is None or self._writer.done():

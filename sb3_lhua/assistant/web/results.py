@@ -1,6 +1,7 @@
 """Each model's success, rating and turns with people, with 95% intervals."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from statistics import NormalDist
 from typing import NamedTuple
@@ -48,7 +49,7 @@ class Results:
     """
 
     def __init__(self, entries: Iterable[LogEntry] = ()) -> None:
-        self._models: dict[str, int] = {}
+        self._models: dict[tuple[str, str], int] = {}
         self._table = np.empty((64, 4), np.int16)
         self._count = 0
         for entry in entries:
@@ -64,23 +65,28 @@ class Results:
 
     def replace(self, position: int, entry: LogEntry) -> None:
         """Count a dialog's later entry, which has its rating, in place of the earlier one."""
+        model = entry.model or UNNAMED, entry.version or ""
         self._table[position] = (
-            self._models.setdefault(entry.model or UNNAMED, len(self._models)),
+            self._models.setdefault(model, len(self._models)),
             MISSING if entry.success is None else entry.success,
             entry.rating or MISSING,
             turns_of(entry),
         )
 
     def by_model(self) -> list[ModelResults]:
-        """Return each model's figures, in the order of the models' names."""
+        """Return each model's figures, in the order of the models' names.
+
+        Different versions of one model are kept apart, each with its version after its name.
+        """
         table, found = self._table[: self._count], []
-        for name, number in sorted(self._models.items()):
+        versions = Counter(name for name, _ in self._models)
+        for (name, version), number in sorted(self._models.items()):
             own = table[table[:, MODEL] == number]
             finished = own[own[:, SUCCESS] != MISSING]
             ratings = finished[finished[:, RATING] != MISSING, RATING]
             found.append(
                 ModelResults(
-                    name,
+                    f"{name} ({version})" if version and versions[name] > 1 else name,
                     dialogs=len(finished),
                     left=len(own) - len(finished),
                     success=proportion(finished[:, SUCCESS]),

@@ -46,6 +46,8 @@ def make_server(app: Starlette) -> uvicorn.Server:
         access_log=False,
         server_header=False,
         proxy_headers=False,
+        # Unlike httptools, which uvicorn would prefer, h11 limits the size of the headers.
+        http="h11",
         ws="none",
         lifespan="on",
         timeout_keep_alive=KEEP_ALIVE_SECONDS,

@@ -4,15 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 from dialog_gym.acts import TICKET
 from dialog_gym.logs import LogEntry
-from dialog_gym.text.speaker import speaker_of
+from dialog_gym.text.speaker import listing, speaker_of
+from dialog_gym.text.table_index import index_of
 from sb3_lhua.assistant.web.desk import Desk, Visit
 from sb3_lhua.assistant.web.results import Estimate
 
 if TYPE_CHECKING:
+    from sb3_lhua.assistant import Reply
     from sb3_lhua.assistant.teaching.background import BackgroundTeacher
 
 EXAMPLES = 6
-MAX_CHOICES = 30
 CURVE_POINTS = 100
 CURVE_WINDOW = 20
 
@@ -36,23 +37,22 @@ def site_view(desk: Desk, mode: str) -> Json:
         "examples": [
             {"slot": slot, "values": list(values[:EXAMPLES]), "count": len(values)}
             for slot in domain.ask
-            if (values := domain.values[slot])
+            if (values := index_of(domain).slots[slot].values)
         ],
         "limits": vars(desk.limits),
     }
 
 
-def visit_view(visit: Visit) -> Json:
+def visit_view(desk: Desk, visit: Visit) -> Json:
     """Return the agent's latest reply. It never says which model is talking."""
     reply, is_over = visit.reply, visit.entry is not None
-    choices = () if is_over else reply.choices
     return {
         "id": visit.id,
         "goal": visit.goal and visit.goal.as_dict(),
         "text": reply.text,
+        "caption": _caption(desk, reply),
         "asks": None if is_over else reply.asks,
-        "choices": list(choices[:MAX_CHOICES]),
-        "more_choices": max(0, len(choices) - MAX_CHOICES),
+        "choices": () if is_over else reply.choices,
         "offer": None if is_over else reply.offer,
         "booking": reply.booking,
         "missed": visit.goal.missed_by(reply.booking) if visit.goal and reply.booking else [],
@@ -60,9 +60,9 @@ def visit_view(visit: Visit) -> Json:
     }
 
 
-def history_view(visit: Visit) -> Json:
+def history_view(desk: Desk, visit: Visit) -> Json:
     """Return the latest reply with everything said so far, for a page that was reloaded."""
-    return visit_view(visit) | {"words": visit.conversation.words}
+    return visit_view(desk, visit) | {"words": visit.conversation.words}
 
 
 def results_view(desk: Desk, teacher: "BackgroundTeacher | None") -> Json:
@@ -84,6 +84,13 @@ def results_view(desk: Desk, teacher: "BackgroundTeacher | None") -> Json:
         "learning": teacher and _learning_view(teacher),
         "recent": [_entry_view(entry) for _, entry in sorted(desk.recent.items(), reverse=True)],
     }
+
+
+def _caption(desk: Desk, reply: "Reply") -> str:
+    """Return a reply's text without the values that a card or the buttons show anyway."""
+    if row := reply.offer or reply.booking:
+        return reply.text.replace(f" ({speaker_of(desk.task.domain).values(row)})", "")
+    return reply.text.replace(f"? I have {listing(reply.choices, 'or')}.", "?")
 
 
 def _learning_view(teacher: "BackgroundTeacher") -> Json:

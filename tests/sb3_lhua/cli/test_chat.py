@@ -1,3 +1,4 @@
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ from typer.testing import CliRunner
 from dialog_gym import HumanUser
 from dialog_gym.logs import read_dialogs, read_entries
 from sb3_lhua import LHUA
-from sb3_lhua.algorithms import saved_description
+from sb3_lhua.algorithms import load_model, saved_description
 from sb3_lhua.assistant import Conversation
 from sb3_lhua.cli import app
 from sb3_lhua.cli.chat import Terminal
@@ -66,10 +67,11 @@ def chat(monkeypatch, capsys):
 
 def test_a_person_books_without_the_envs_noise_and_nothing_is_written(chat):
     before = {file: file.read_bytes() for file in Path().iterdir()}
-    script = ["/list day", "help", "", "a" * 1001, "flu jab", "/giveup", ..., pytest.fail]
-    output = chat("agent -e slot_error_rate=1.0", *script)
+    script = ["/list day", "help", "", "a" * 1001, "flu jab", "/list note", "/giveup"]
+    output = chat("agent -e slot_error_rate=1.0", *script, ..., pytest.fail)
     for part in ("You can book", "day: Monday, Friday", "/giveup", "under 1000", visitors.MARKUP):
         assert part in output
+    assert "note: Kočevje (Nothing is booked" in output
     assert output.count("Here is a new dialog") == 1
     assert {file: file.read_bytes() for file in Path().iterdir()} == before
 
@@ -107,6 +109,27 @@ def test_learning_starts_a_model_that_does_not_exist(chat):
     model = LHUA.load("new/bot")
     assert (model.real_dialogs, model.env_spec["id"]) == (1, "DialogDomain-v0")
     assert len(read_dialogs("log.jsonl")) == 1
+
+
+OWN_ALGORITHM = """
+from sb3_lhua import LHUA
+
+class Mine(LHUA):
+    def predict(self, *args, **kwargs):
+        print("Mine is predicting")
+        return super().predict(*args, **kwargs)
+"""
+
+
+def test_a_subclass_of_ones_own_books_and_learns(chat, tmp_path, monkeypatch):
+    Path("chatting_algorithm.py").write_text(OWN_ALGORITHM)
+    monkeypatch.syspath_prepend(tmp_path)
+    mine = import_module("chatting_algorithm").Mine
+    mine("MlpPolicy", visitors.clinic(tmp_path), **visitors.QUICK).save("mine")
+    chat("mine --learn", ..., "yes")
+    assert "Mine is predicting" in chat("mine", ...)
+    model = load_model("mine")
+    assert (type(model), model.real_dialogs) == (mine, 1)
 
 
 @pytest.mark.parametrize("script", [(), (..., "yes")])

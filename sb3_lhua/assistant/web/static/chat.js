@@ -115,7 +115,7 @@ function showGoal({ goal }) {
   byId("goal").hidden = !goal;
   byId("goal").open = true;
   byId("catalogue").hidden = Boolean(goal) && !isWide.matches;
-  byId("catalogue").open = isWide.matches && !goal;
+  byId("catalogue").open = !goal && (isWide.matches || !messagesSent);
   if (!goal) return;
   const questions = goal.requests.map((slot) => `the ${label(slot)}`);
   const remark = questions.length ? `Also find out ${listed(questions)}. ` : "";
@@ -126,7 +126,7 @@ function showGoal({ goal }) {
 }
 
 function showChoices(count) {
-  const { asks, choices, more_choices: unlisted } = visit;
+  const { asks, choices } = visit;
   // One more choice takes no more room than the button that would reveal it.
   const shown = choices.length > count + 1 ? choices.slice(0, count) : choices;
   const chips = shown.map((value) => button("chip", value, () => send(value)));
@@ -137,8 +137,6 @@ function showChoices(count) {
       scrollToEnd();
     };
     chips.push(button("chip plain", "More…", showAll));
-  } else if (unlisted) {
-    chips.push(element("span", { className: "small muted" }, `or type one of ${unlisted} more`));
   }
   if (asks && choices.length > 1 && !site.details.includes(asks)) {
     chips.push(button("chip plain", "No preference", () => send("any")));
@@ -157,7 +155,7 @@ function showReply() {
       "div",
       { className: "actions" },
       button("primary", "Yes, book it", () => send("yes")),
-      button("", "No, change something", () => send("no")),
+      button("", "No, change it", () => send("no")),
     );
     byId("messages").append(rowCard("offer", "Offer, not booked yet", visit.offer, actions));
   }
@@ -168,6 +166,8 @@ function showReply() {
   if (visit.is_over) return showRating();
   showChoices(FIRST_CHOICES);
   showStage("composer");
+  // On a small screen, the offer is read from its top before its buttons come into view.
+  document.querySelector(".offer:not(.past) h2")?.scrollIntoView({ block: "nearest" });
   // On a phone this would bring up the keyboard and hide the choices.
   if (hasMouse.matches) input.focus();
 }
@@ -179,7 +179,8 @@ function showConversation(whole) {
   byId("welcome").hidden = true;
   byId("talk").hidden = false;
   showGoal(visit);
-  byId("messages").replaceChildren(...visit.words.map(([speaker, text]) => bubble(speaker, text)));
+  const earlier = visit.words.slice(0, -1).map(([speaker, text]) => bubble(speaker, text));
+  byId("messages").replaceChildren(...earlier, bubble("agent", visit.caption));
   showReply();
 }
 
@@ -192,7 +193,7 @@ function showRating() {
   showStage("rating");
   byId("rating-heading").focus({ preventScroll: true });
   // On a small screen the booking matters more than the end of the form.
-  document.querySelector(".booked")?.scrollIntoView({ block: "nearest" });
+  document.querySelector(".booked h2")?.scrollIntoView({ block: "nearest" });
 }
 
 function showDone(text) {
@@ -235,7 +236,7 @@ function send(text) {
     }
     messagesSent += 1;
     retireButtons();
-    byId("messages").append(bubble("agent", visit.text));
+    byId("messages").append(bubble("agent", visit.caption));
     showReply();
   });
 }

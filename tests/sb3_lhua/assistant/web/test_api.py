@@ -73,7 +73,9 @@ def refusal(response):
 
 def test_a_booking_is_logged_before_it_is_announced_and_learned_once_it_is_rated(site):
     visit = site.start()
-    assert site.book(visit)["booking"] == ROW
+    reply = site.book(visit)
+    assert reply["booking"] == ROW
+    assert ("Friday" in reply["text"], "Friday" in reply["caption"]) == (True, False)
     (entry,) = read_entries(site.log)
     assert (entry.booking, entry.success, entry.rating, entry.model) == (ROW, True, None, "bot")
     assert entry.words[1] == ("user", "Eye test, Friday")
@@ -108,6 +110,8 @@ def test_conversations_are_independent_and_can_be_found_again(site):
     assert site.book(second)["booking"] == ROW
     found = site.client.get(f"/api/conversations/{first}").json()
     assert (found["words"][1], found["is_over"]) == (["user", "a flu jab"], False)
+    assert sorted(found["choices"]) == ["Friday", "Monday"]
+    assert found["caption"] == "What day would you like?"
     assert site.book(first, {"day": "Monday"})["booking"]["service"] == "Flu jab"
 
 

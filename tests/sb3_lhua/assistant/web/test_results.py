@@ -39,6 +39,13 @@ def test_each_model_is_summed_up_over_its_own_finished_dialogs():
     assert (many.success.mean, many.rating.mean, many.turns.mean) == (0.5, 5, 3)
 
 
+def test_a_model_that_was_trained_further_is_not_pooled_with_its_earlier_self():
+    models = [("a", "11"), ("a", "22"), ("a", "22"), ("b", "33")]
+    entries = [LogEntry(model=name, version=version, success=True) for name, version in models]
+    found = [(figures.model, figures.dialogs) for figures in Results(entries).by_model()]
+    assert found == [("a (11)", 1), ("a (22)", 2), ("b", 1)]
+
+
 def test_the_curve_follows_the_latest_dialogs():
     results = Results(LogEntry(success=success) for success in [False, None, False, True, True])
     curve = [(dialogs, rate.mean) for dialogs, rate in results.success_curve(window=2)]
