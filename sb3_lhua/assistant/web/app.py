@@ -40,6 +40,7 @@ class _Start(BaseModel, strict=True, extra="forbid"):
 class _Message(BaseModel, strict=True, extra="forbid"):
     # With a constraint, pydantic also refuses text that is not valid Unicode.
     text: Annotated[str, Field(max_length=MAX_BODY_BYTES)]
+    turn: int | None = None
 
 
 class _Rating(BaseModel, strict=True, extra="forbid"):
@@ -67,7 +68,8 @@ def create_app(desk: Desk, access: Access, teacher: "BackgroundTeacher | None" =
 
     async def say(request: Request) -> Response:
         body = await _read(request, _Message)
-        return _json(views.visit_view(desk, await desk.say(request.path_params["id"], body.text)))
+        visit = await desk.say(request.path_params["id"], body.text, body.turn)
+        return _json(views.visit_view(desk, visit))
 
     async def give_up(request: Request) -> Response:
         visit = await desk.give_up(request.path_params["id"])

@@ -146,14 +146,20 @@ class Desk:
         async with self._serving(visit_id) as visit:
             return visit
 
-    async def say(self, visit_id: str, text: str) -> Visit:
-        """Pass on a visitor's message. The answer is the visit's ``reply``."""
+    async def say(self, visit_id: str, text: str, turn: int | None = None) -> Visit:
+        """Pass on a visitor's message. The answer is the visit's ``reply``.
+
+        :param turn: The turn of the reply that the visitor is answering. With it, a yes from a
+            second tab, or one that is sent twice, can't book an offer that they haven't seen.
+        """
         self._check_length("message", text)
         if not text.strip():
             raise Refusal(HTTPStatus.BAD_REQUEST, "The message is empty.")
         async with self._serving(visit_id) as visit:
             if visit.entry:
                 raise Refusal(HTTPStatus.CONFLICT, "This conversation has ended.")
+            if turn not in (None, visit.messages):
+                raise Refusal(HTTPStatus.CONFLICT, "The conversation has moved on since that turn.")
             if visit.messages >= self.limits.messages:
                 reason = f"A conversation can have {self.limits.messages} messages. Please end it."
                 raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, reason)

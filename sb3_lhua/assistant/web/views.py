@@ -49,6 +49,7 @@ def visit_view(desk: Desk, visit: Visit) -> Json:
     return {
         "id": visit.id,
         "goal": visit.goal and visit.goal.as_dict(),
+        "turn": visit.messages,
         "text": reply.text,
         "caption": _caption(desk, reply),
         "asks": None if is_over else reply.asks,

@@ -3,6 +3,7 @@
 import { api, bubble, byId, capitalised, element, notify } from "./page.js";
 
 const CLOSED = 404;
+const CONFLICT = 409;
 // Choices beyond this many wait behind a "more" button.
 const FIRST_CHOICES = 8;
 const WORDING = {
@@ -26,7 +27,6 @@ const isWide = matchMedia("(min-width: 800px)");
 const hasMouse = matchMedia("(pointer: fine)");
 let site;
 let visit;
-let messagesSent = 0;
 let isBusy = false;
 
 const label = (slot) => site.labels[slot] ?? slot;
@@ -115,7 +115,7 @@ function showGoal({ goal }) {
   byId("goal").hidden = !goal;
   byId("goal").open = true;
   byId("catalogue").hidden = Boolean(goal) && !isWide.matches;
-  byId("catalogue").open = !goal && (isWide.matches || !messagesSent);
+  byId("catalogue").open = !goal && (isWide.matches || !visit.turn);
   if (!goal) return;
   const questions = goal.requests.map((slot) => `the ${label(slot)}`);
   const remark = questions.length ? `Also find out ${listed(questions)}. ` : "";
@@ -175,7 +175,6 @@ function showReply() {
 function showConversation(whole) {
   visit = whole;
   stored(visit.id);
-  messagesSent = visit.words.filter(([speaker]) => speaker === "user").length;
   byId("welcome").hidden = true;
   byId("talk").hidden = false;
   showGoal(visit);
@@ -219,22 +218,21 @@ async function beginAgain() {
 
 function send(text) {
   return attempt(async () => {
-    const sentBefore = messagesSent;
+    const { turn } = visit;
     if (input.value.trim() === text) input.value = "";
     if (!isWide.matches) byId("catalogue").open = false;
     const said = byId("messages").appendChild(bubble("user", text));
     scrollToEnd();
     try {
-      visit = await api(path("/messages"), { text });
+      visit = await api(path("/messages"), { text, turn });
     } catch (error) {
       // The message may have arrived although the answer didn't, and only the server knows.
       said.remove();
       await api(path()).then(showConversation, () => {});
-      if (messagesSent > sentBefore) return;
+      if (visit.turn > turn && error.status !== CONFLICT) return;
       input.value ||= text;
       throw error;
     }
-    messagesSent += 1;
     retireButtons();
     byId("messages").append(bubble("agent", visit.caption));
     showReply();
@@ -243,7 +241,7 @@ function send(text) {
 
 async function leave() {
   const ended = await api(path("/end"), {});
-  if (!ended.booking && (!messagesSent || site.mode === "book")) return beginAgain();
+  if (!ended.booking && (!visit.turn || site.mode === "book")) return beginAgain();
   visit = ended;
   if (!visit.booking) byId("messages").append(element("p", { className: "event" }, "You ended the conversation. Nothing is booked."));
   showReply();

@@ -6,12 +6,13 @@ import pytest
 from starlette.testclient import TestClient
 
 from dialog_gym.logs import read_dialogs, read_entries
-from sb3_lhua.assistant import Assistant
+from sb3_lhua.assistant import Assistant, Reply
 from sb3_lhua.assistant.web import desk as desk_module
 from sb3_lhua.assistant.web.access import Access
 from sb3_lhua.assistant.web.app import create_app
 from sb3_lhua.assistant.web.desk import Desk, Limits
 from sb3_lhua.assistant.web.server import links
+from sb3_lhua.assistant.web.views import visit_view
 from tests.sb3_lhua import visitors
 
 TOKEN = "a-token-of-enough-length"
@@ -106,13 +107,34 @@ def test_an_unrated_booking_is_judged_by_its_goal_card_and_learned_when_the_visi
 
 def test_conversations_are_independent_and_can_be_found_again(site):
     first, second = site.start(), site.start()
-    site.post(first, "messages", text="a flu jab")
+    site.post(first, "messages", text="a flu jab on Monday or Friday")
     assert site.book(second)["booking"] == ROW
     found = site.client.get(f"/api/conversations/{first}").json()
-    assert (found["words"][1], found["is_over"]) == (["user", "a flu jab"], False)
+    assert (len(found["words"]), found["turn"], found["is_over"]) == (3, 1, False)
     assert sorted(found["choices"]) == ["Friday", "Monday"]
-    assert found["caption"] == "What day would you like?"
     assert site.book(first, {"day": "Monday"})["booking"]["service"] == "Flu jab"
+
+
+def test_an_answer_to_an_earlier_turn_is_refused(site):
+    visit = site.start()
+    seen = site.post(visit, "messages", text="eye test, Friday", turn=0).json()
+    site.post(visit, "messages", text="no, Monday", turn=seen["turn"])
+    status, reason = refusal(site.post(visit, "messages", text="yes", turn=seen["turn"]))
+    assert (status, "moved on" in reason, read_entries(site.log)) == (409, True, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "caption"),
+    [
+        ("Which day? I have Monday or Friday.", "Which day?"),
+        ("For the day, I have Monday or Friday. Which would you like?", None),
+        ("Which day? I have Monday, Friday and 3 more.", None),
+    ],
+)
+def test_a_caption_leaves_out_only_what_the_buttons_repeat(site, text, caption):
+    visit = site.desk.start()
+    visit.reply = Reply(text, "day", ("Monday", "Friday"))
+    assert visit_view(site.desk, visit)["caption"] == (caption or text)
 
 
 def test_giving_up_is_a_failure_and_leaving_is_counted_apart(site):

@@ -104,7 +104,7 @@ def test_people_book_teach_and_rate_and_a_kill_loses_nothing(browser, server, tm
     phone.get_by_role("button", name="my own wish").click()
     type_message(phone, f"{visitors.MARKUP[:-1]} /><b>hello</b>")
     expect(phone.get_by_role("log")).to_contain_text("<b>hello</b>")
-    type_message(phone, "an eye test")
+    type_message(phone, "an eye test on Monday or Friday")
     assert press_choices_until_offered(phone, ["Friday"])
     phone.reload()
     expect(phone.locator(".offer")).to_contain_text(visitors.MARKUP)
