@@ -26,15 +26,15 @@ class DQNSettings(pydantic.BaseModel):
     learning_rate: NonNegativeFloat | Callable[[float], float] | None = None  # falls by the epoch
     buffer_size: Annotated[int, Field(gt=0, le=10_000_000)] = 20_000  # real, and again simulated
     learning_starts: NonNegativeInt = 0
-    batch_size: PositiveInt = 96
+    batch_size: PositiveInt = 64
     tau: Share = 1.0
-    gamma: Share = 0.98
+    gamma: Share = 0.995
     train_freq: PositiveInt | tuple[PositiveInt, Literal["step", "episode"]] = (1, "episode")
-    gradient_steps: Steps | Literal[-1] = 25  # in each round
+    gradient_steps: Steps | Literal[-1] = 21  # in each round
     replay_buffer_class: type | None = None
     replay_buffer_kwargs: dict[str, Any] | None = None
     optimize_memory_usage: Literal[False] = False
-    n_steps: PositiveInt = 3
+    n_steps: PositiveInt = 5
     target_update_interval: NonNegativeInt = 0  # the least real steps between two syncs
     exploration_fraction: Share = 0.1
     exploration_initial_eps: Share = 0.1
@@ -50,33 +50,43 @@ class DQNSettings(pydantic.BaseModel):
 class Settings(DQNSettings):
     """The keyword arguments of every algorithm here. ``docs/algorithms.md`` explains them."""
 
-    # Warm start
-    warm_start_dialogs: NonNegativeInt = 6
-    warm_start_eps: Share = 0.3
+    # Where learning starts from
+    warm_start_dialogs: NonNegativeInt = 2
+    warm_start_eps: Share = 0.2
     warm_start_log: str | Path | None = None
-    pretraining_rounds: NonNegativeInt = 5
+    pretraining_rounds: NonNegativeInt = 0
+    start_from: Any = None
+    pretraining_corpus: Any = None
+    sees_goals: bool = True
 
     # Q-learning
-    q_network: Any = "mlp"
-    rounds: PositiveInt = 4
+    q_network: Any = "slot-shared"
+    rounds: PositiveInt | None = None
     loss: Literal["huber", "squared"] = "squared"
     scale_rewards: bool = True
     shaping: NonNegativeFloat = 2.5
+    useless_penalty: NonNegativeFloat = 0.8
+    loop_cost: NonNegativeFloat = 0.25
+    steps_per_sync: PositiveInt | None = 7
+    averaged_steps: NonNegativeInt = 200
     double_q: bool = False
     dueling: bool = True
     prioritized_replay: bool = False
     use_masks: bool = False
     simulated_share: Share | None = None
+    simulated_buffer_size: PositiveInt | None = 6_000
 
     # User model and planning
-    user_network: Any = "slot-shared"
+    user_network: Any = "habits"
+    user_model_steps: Steps = 8
     planner: Any = "batched"
-    user_model_steps: Steps = 30
     k: NonNegativeInt | None = None
-    dialogs_per_k: PositiveInt = 3
-    planning_eps: Share = 0.05
-    guided_share: Share = 0.5
-    retry_share: Share = 0.6
+    dialogs_per_k: PositiveInt = 32
+    planning_eps: Share = 0.04
+    temperature: NonNegativeFloat = 0.08
+    guided_share: Share = 0.7
+    retry_share: Share = 0.5
+    rehearsal_dialogs: NonNegativeInt = 20
     max_planning_attempts: PositiveInt = 5
 
     # Hindsight
@@ -84,7 +94,8 @@ class Settings(DQNSettings):
     stitches_per_failure: NonNegativeFloat = 2.0
 
     # Coordinator
-    max_k: PositiveInt = 20
+    coordinator: Literal["surprise", "paper"] = "surprise"
+    max_k: PositiveInt = 8
     coordinator_horizon: PositiveInt = 8
 
 
@@ -94,9 +105,9 @@ LIVE |= {"target_update_interval", "max_grad_norm", "tensorboard_log", "verbose"
 LIVE |= {"exploration_fraction", "exploration_initial_eps", "exploration_final_eps"}
 # These shape what is stored, so not even ``load`` can change them.
 FIXED = {"q_network", "dueling", "user_network", "max_k", "use_masks", "gamma", "scale_rewards"}
-FIXED |= {"policy_kwargs"}
+FIXED |= {"policy_kwargs", "coordinator", "sees_goals", "useless_penalty"}
 # ``model.k`` and ``model.planner`` are the current k and the planner itself, not their settings.
-ATTRIBUTES = Settings.model_fields.keys() - {"k", "planner"}
+ATTRIBUTES = Settings.model_fields.keys() - {"k", "planner", "coordinator"}
 
 
 def without_numpy(value: Any) -> Any:
@@ -135,7 +146,10 @@ PAPER: dict[str, Any] = {
     "buffer_size": 5_000,
     "simulated_share": None,
     "warm_start_dialogs": 100,
+    "q_network": "mlp",
     "user_network": "multi-task",
+    "coordinator": "paper",
+    "simulated_buffer_size": None,
     "delta": 0.2,
     "max_k": 20,
     "coordinator_horizon": 8,
@@ -160,4 +174,10 @@ PAPER: dict[str, Any] = {
     "dueling": False,
     "guided_share": 0.0,
     "retry_share": 0.0,
+    "useless_penalty": 0.0,
+    "loop_cost": 0.0,
+    "averaged_steps": 0,
+    "steps_per_sync": None,
+    "temperature": 0.0,
+    "rehearsal_dialogs": 0,
 }

@@ -44,9 +44,11 @@ class Actions(ABC):
         """The rule agent's action: ask for the domain's basic slots, book, thank."""
 
     def mask(self, tracker: Tracker) -> np.ndarray:
-        mask = np.zeros(len(self.names), bool)
-        mask[[self.index[name] for name in self.useful(tracker)]] = True
-        return mask
+        """Return whether each action is one of the ``useful`` ones."""
+        cells, index = bytearray(len(self.names)), self.index
+        for name in self.useful(tracker):
+            cells[index[name]] = 1
+        return np.frombuffer(cells, bool)
 
 
 class IntentActions(Actions):
@@ -98,6 +100,7 @@ class SlotActions(Actions):
             *(("request", slot) for slot in domain.ask),
         ]
         super().__init__(tuple(f"{i}({slot})" if slot else i for i, slot in self._pairs))
+        self._questions = {slot: f"request({slot})" for slot in domain.ask}
 
     def act(self, action: int, tracker: Tracker) -> Act:
         intent, slot = self._pairs[action]
@@ -114,7 +117,8 @@ class SlotActions(Actions):
         # Asking again is how a misheard value gets mended.
         in_doubt = not tracker.rows or tracker.booking_status == BookingStatus.DENIED
         names = ["confirm_answer", f"inform({BOOKING})"]
-        names += [f"request({slot})" for slot in domain.ask if in_doubt or tracker.is_open(slot)]
+        closed = () if in_doubt else {*tracker.filled, *tracker.asked, *tracker.pending}
+        names += [name for slot, name in self._questions.items() if slot not in closed]
         names += [f"inform({slot})" for slot in tracker.pending if slot in domain.answer]
         if tracker.promised_nothing:
             names.append(f"inform({TICKET})")

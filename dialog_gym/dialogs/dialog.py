@@ -3,6 +3,7 @@
 import numpy as np
 
 from dialog_gym.acts import Act, Reply, Verdict
+from dialog_gym.dialogs.progress import Progress
 from dialog_gym.dialogs.task import Task
 from dialog_gym.dialogs.tracker import Tracker
 from dialog_gym.dialogs.transcript import Transcript, Turn
@@ -20,6 +21,7 @@ class Dialog:
         self.tracker = Tracker(task.domain)
         self.transcript = Transcript(goal)
         self._action = ""
+        self._progress: Progress | None = None
 
     @property
     def goal(self) -> Goal:
@@ -27,6 +29,14 @@ class Dialog:
         if self.transcript.goal is None:
             raise ValueError("This dialog has no goal on record")
         return self.transcript.goal
+
+    @property
+    def progress(self) -> Progress:
+        """How far the dialog has got with its goal."""
+        if self._progress is None:
+            self._progress = Progress(self.goal, self.tracker)
+        self._progress.update()
+        return self._progress
 
     @property
     def is_over(self) -> bool:
@@ -40,7 +50,7 @@ class Dialog:
     def change_goal(self, goal: Goal) -> None:
         """Record that the user now wants something else. The dialog is judged by its last goal."""
         self.task.domain.check_goal(goal)
-        self.transcript.goal = goal
+        self.transcript.goal, self._progress = goal, None
 
     def observe(self) -> np.ndarray:
         return self.task.encoder.encode(self.tracker)

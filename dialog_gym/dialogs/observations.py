@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from dialog_gym.acts import DONTCARE, INTENTS, TICKET
-from dialog_gym.dialogs.tracker import BookingStatus, Tracker
+from dialog_gym.dialogs.tracker import SLOT_FLAGS, BookingStatus, Tracker
 from dialog_gym.domains.domain import Domain
 
 # The native observation tells these apart: no row, one, 2 to 5, and more.
@@ -19,7 +19,8 @@ SLOT_FREE_PARTS = ("user_intent", "agent_intent", "to_do", "booking", "matches",
 class Encoder:
     """The part that all observations begin with: both sides' last acts and the filled slots.
 
-    :param extra: The name and size of each further slice, in order
+    :param extra: The name and size of each further slice, in order. One of them is ``"turn"``.
+        A slice that is named after one of the tracker's ``SLOT_FLAGS`` is filled in from it.
     :ivar slices: Where each named part of the vector lies
     :ivar turn_entries: The entries that depend on the turn count alone
     """
@@ -37,36 +38,36 @@ class Encoder:
             self.size += size
         self.turn_entries = self.slices["turn"]
         self.high = np.ones(self.size, np.float32)
-        self._user, self._agent = (
-            (
-                self._entries(f"{side}_intent", INTENTS),
-                self._entries(f"{side}_informs", domain.slots),
-                self._entries(f"{side}_requests", domain.slots),
-            )
-            for side in ("user", "agent")
-        )
-        self._filled = self._entries("filled", domain.slots)
+        self._user_intents = self._entries("user_intent", INTENTS)
+        self._agent_intents = self._entries("agent_intent", INTENTS)
+        # Flags that lie side by side in both the tracker and the observation are copied at once.
+        self._copies: list[tuple[slice, slice]] = []
+        for row, flag in enumerate(SLOT_FLAGS):
+            if target := self.slices.get(flag):
+                source = slice(row * width, (row + 1) * width)
+                if self._copies and [end.stop for end in self._copies[-1]] == [
+                    target.start,
+                    source.start,
+                ]:
+                    first_target, first_source = self._copies.pop()
+                    target = slice(first_target.start, target.stop)
+                    source = slice(first_source.start, source.stop)
+                self._copies.append((target, source))
 
     def space(self) -> spaces.Box:
         return spaces.Box(np.zeros_like(self.high), self.high)
 
     def encode(self, tracker: Tracker) -> np.ndarray:
-        observation = np.zeros(self.size, np.float32)
-        # Setting one entry through a memoryview takes half the time that NumPy does.
-        cells = observation.data
-        for act, (intents, informs, requests) in (
-            (tracker.user_act, self._user),
-            (tracker.agent_act, self._agent),
-        ):
-            if act is not None:
-                cells[intents[act.intent]] = 1
-                for slot in act.informs:
-                    cells[informs[slot]] = 1
-                for slot in act.requests:
-                    cells[requests[slot]] = 1
-        filled = self._filled
-        for slot in tracker.filled:
-            cells[filled[slot]] = 1
+        """Return the observation for a dialog as it stands."""
+        # A bytearray is several times quicker to write to than a NumPy array is.
+        cells = bytearray(self.size)
+        for target, source in self._copies:
+            cells[target] = tracker.flags[source]
+        if tracker.user_act is not None:
+            cells[self._user_intents[tracker.user_act.intent]] = 1
+        if tracker.agent_act is not None:
+            cells[self._agent_intents[tracker.agent_act.intent]] = 1
+        observation = np.frombuffer(cells, np.uint8).astype(np.float32)
         self.write_turn(observation, tracker.turn)
         return observation
 
@@ -82,13 +83,9 @@ class NativeEncoder(Encoder):
     """Adds what the originals forget: requests, questions, the booking and the matches."""
 
     def __init__(self, domain: Domain, max_turns: int) -> None:
-        per_slot = ("asked", "pending", "unconfirmed")
-        extra = dict.fromkeys(per_slot, len(domain.slots))
+        extra = dict.fromkeys(("asked", "pending", "unconfirmed"), len(domain.slots))
         extra |= {"to_do": 3, "booking": len(BookingStatus), "matches": len(MATCH_STEPS) + 1}
         super().__init__(domain, max_turns, extra | {"turn": 1})
-        self._asked, self._pending, self._unconfirmed = (
-            self._entries(name, domain.slots) for name in per_slot
-        )
         self._to_do, self._booking, self._matches = (
             self.slices[name].start for name in ("to_do", "booking", "matches")
         )
@@ -96,20 +93,18 @@ class NativeEncoder(Encoder):
     def encode(self, tracker: Tracker) -> np.ndarray:
         observation = Encoder.encode(self, tracker)
         cells = observation.data
-        for slot in tracker.asked:
-            cells[self._asked[slot]] = 1
         if tracker.next_question():
             cells[self._to_do] = 1
-        for slot in tracker.pending:
-            cells[self._pending[slot]] = cells[self._to_do + 1] = 1
-        for slot in tracker.unconfirmed:
-            cells[self._unconfirmed[slot]] = cells[self._to_do + 2] = 1
+        if tracker.pending:
+            cells[self._to_do + 1] = 1
+        if tracker.unconfirmed:
+            cells[self._to_do + 2] = 1
         cells[self._booking + tracker.booking_status] = 1
         cells[self._matches + bisect_right(MATCH_STEPS, tracker.rows.bit_count())] = 1
         return observation
 
     def write_turn(self, observation: np.ndarray, turn: int) -> None:
-        observation[-1] = turn / (self.max_turns + 2)
+        observation[self.turn_entries.start] = turn / (self.max_turns + 2)
 
 
 class OriginalEncoder(Encoder):

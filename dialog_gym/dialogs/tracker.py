@@ -2,10 +2,26 @@
 
 from collections.abc import Mapping
 from enum import IntEnum
+from functools import lru_cache
 
 from dialog_gym.acts import AVAILABLE, BOOKING, DONTCARE, NOMATCH, TICKET, Act
 from dialog_gym.domains.database import RowSet
 from dialog_gym.domains.domain import Domain
+
+# What the tracker knows of each slot, as yes or no. The first four describe the latest two acts.
+SLOT_FLAGS = (
+    *("user_informs", "user_requests", "agent_informs", "agent_requests"),
+    *("filled", "asked", "pending", "unconfirmed", "answered", "no_match"),
+)
+
+
+@lru_cache(maxsize=64)
+def flag_positions(slots: tuple[str, ...]) -> dict[str, dict[str, int]]:
+    """Return where each flag of each slot lies in ``Tracker.flags``."""
+    return {
+        flag: {slot: row * len(slots) + column for column, slot in enumerate(slots)}
+        for row, flag in enumerate(SLOT_FLAGS)
+    }
 
 
 class BookingStatus(IntEnum):
@@ -38,6 +54,9 @@ class Tracker:
     :ivar booking: The latest booking, or nothing
     :ivar promised_nothing: Whether a booking found no row and no ticket has been found since
     :ivar turn: The number of utterances so far
+    :ivar flags: The dialog by slot, as a table of 0 and 1 with a row for each of ``SLOT_FLAGS``.
+        It is kept up to date as acts arrive, and the encoders and the user model copy from it.
+    :ivar revision: A count that rises whenever a value or the booking changes
     """
 
     def __init__(self, domain: Domain) -> None:
@@ -53,6 +72,9 @@ class Tracker:
         self.user_act: Act | None = None
         self.agent_act: Act | None = None
         self.turn = 0
+        self.flags = bytearray(len(SLOT_FLAGS) * len(domain.slots))
+        self.revision = 0
+        self._at = flag_positions(domain.slots)
         self._rows: RowSet | None = None
 
     @property
@@ -86,48 +108,90 @@ class Tracker:
         return None
 
     def track_agent(self, act: Act) -> None:
+        """Take in the agent's act."""
+        self._flag_act(self.agent_act, act, "agent_informs", "agent_requests")
         self.agent_act = act
-        self.turn += 1
+        flags, at = self.flags, self._at
         if act.intent == "request":
-            self.asked.update(act.requests)
+            for slot in act.requests:
+                self.asked.add(slot)
+                flags[at["asked"][slot]] = 1
         elif act.intent == "multiple_choice":
-            self.answered.update(act.requests)
+            for slot in act.requests:
+                self._mark_answered(slot)
         elif act.intent == "confirm_question":
             for slot in act.informs:
-                self.unconfirmed.pop(slot, None)
+                self._mark_confirmed(slot)
         elif BOOKING in act.informs:
             self.booking = dict(act.informs)
             self.filled[BOOKING] = act.informs[BOOKING]
             found = act.informs[BOOKING] != NOMATCH
+            flags[at["filled"][BOOKING]], flags[at["no_match"][BOOKING]] = 1, not found
             self.booking_status = BookingStatus.ACCEPTED if found else BookingStatus.NO_MATCH
             self.promised_nothing |= not found
+            self.revision += 1
         else:
             for slot, value in act.informs.items():
                 self._fill(slot, value)
-                self.answered.add(slot)
+                self._mark_answered(slot)
                 if slot == TICKET and value != NOMATCH:
                     self.promised_nothing = False
 
     def track_user(self, act: Act) -> None:
+        """Take in the user's act."""
+        self._flag_act(self.user_act, act, "user_informs", "user_requests")
         self.user_act = act
-        self.turn += 1
+        flags, at = self.flags, self._at
         for slot, value in act.informs.items():
             self._fill(slot, value)
             if value != DONTCARE:
                 self.unconfirmed[slot] = None
+                flags[at["unconfirmed"][slot]] = 1
         for slot in act.requests:
             if slot != TICKET and slot not in self.pending:
                 self.pending[slot] = None
+                flags[at["pending"][slot]] = 1
                 # A user doesn't ask for what they have told us, so that value was misheard.
                 if self.filled.pop(slot, None) is not None:
-                    self.unconfirmed.pop(slot, None)
+                    flags[at["filled"][slot]] = flags[at["no_match"][slot]] = 0
+                    self._mark_confirmed(slot)
                     self._rows = None
+                    self.revision += 1
         if act.intent == "deny" and self.agent_act and BOOKING in self.agent_act.informs:
             self.booking_status = min(self.booking_status, BookingStatus.DENIED)
 
+    def _flag_act(self, previous: Act | None, act: Act, informs: str, requests: str) -> None:
+        """Count a turn, and move one side's flags from its previous act to its new one."""
+        self.turn += 1
+        flags, informed, requested = self.flags, self._at[informs], self._at[requests]
+        if previous is not None:
+            for slot in previous.informs:
+                flags[informed[slot]] = 0
+            for slot in previous.requests:
+                flags[requested[slot]] = 0
+        for slot in act.informs:
+            flags[informed[slot]] = 1
+        for slot in act.requests:
+            flags[requested[slot]] = 1
+
+    def _mark_answered(self, slot: str) -> None:
+        self.answered.add(slot)
+        self.flags[self._at["answered"][slot]] = 1
+        self.revision += 1
+
+    def _mark_confirmed(self, slot: str) -> None:
+        if slot in self.unconfirmed:
+            del self.unconfirmed[slot]
+            self.flags[self._at["unconfirmed"][slot]] = 0
+
     def _fill(self, slot: str, value: str) -> None:
-        self.pending.pop(slot, None)
-        self.unconfirmed.pop(slot, None)
+        flags, at = self.flags, self._at
+        if slot in self.pending:
+            del self.pending[slot]
+            flags[at["pending"][slot]] = 0
+        self._mark_confirmed(slot)
         if self.filled.get(slot) != value:
             self.filled[slot] = value
+            flags[at["filled"][slot]], flags[at["no_match"][slot]] = 1, value == NOMATCH
             self._rows = None
+            self.revision += 1

@@ -9,7 +9,7 @@ from dialog_gym.acts import INTENTS, TICKET, Act, Reply, Verdict
 from dialog_gym.common.randomness import pick
 from dialog_gym.dialogs.dialog import Dialog
 from dialog_gym.users.noisy import pick_other
-from dialog_gym.users.situations import Situations, describe, expected_values
+from dialog_gym.users.situations import Observer, Situations, expected_values
 
 # A reply's form is its intent, and whether it informs and requests no slot, one or several.
 # Drawing the form first keeps a user who says one thing from saying none or three.
@@ -51,17 +51,22 @@ class UserModel(Protocol):
 
 
 def draw_replies(
-    model: UserModel, dialogs: Sequence[Dialog], rng: np.random.Generator
+    model: UserModel, observer: Observer, rows: Sequence[int], rng: np.random.Generator
 ) -> list[Reply]:
-    """The simulated user's next reply in each dialog. The model picks slots; the goal, values."""
-    slots = model.slots
-    forecast = model.forecast(describe(dialogs, slots))
+    """Return the simulated user's next reply in some of an observer's dialogs.
+
+    The model picks the intent and the slots, and the goal supplies the values.
+    """
+    slots, dialogs = model.slots, [observer.dialogs[row] for row in rows]
+    forecast = model.forecast(observer.describe(rows))
     end_draws, success_draws, form_draws = rng.random((3, len(dialogs)))
     ends = (end_draws < forecast.end).tolist()
     successes = (success_draws < forecast.success).tolist()
     forms = (forecast.form.cumsum(1)[:, :-1] < form_draws[:, None]).sum(1).tolist()
     informed = _SlotDraws(forecast.informs * [slot != TICKET for slot in slots], rng)
     requested = _SlotDraws(forecast.requests, rng)
+
+    is_misheard = (rng.random(forecast.misheard.shape) < forecast.misheard).tolist()
 
     replies: list[Reply] = []
     for row, dialog in enumerate(dialogs):
@@ -72,23 +77,24 @@ def draw_replies(
         informs = {}
         for column in informed.take(row, n_informs):
             slot = slots[column]
-            value = pick(expected_values(dialog, slot), rng)
-            if rng.random() < forecast.misheard[row, column]:
+            values = expected_values(dialog, slot)
+            value = values[0] if len(values) == 1 else pick(values, rng)
+            if is_misheard[row][column]:
                 value = pick_other(dialog.task.domain.values[slot], value, rng)
             informs[slot] = value
-        requests = [slots[column] for column in requested.take(row, n_requests)]
-        replies.append(Act(intent, informs, tuple(s for s in requests if s not in informs)))
+        asked = [slots[c] for c in requested.take(row, n_requests) if slots[c] not in informs]
+        replies.append(Act(intent, informs, tuple(asked)))
     return replies
 
 
 class _SlotDraws:
-    """Draws one slot in proportion to its probability, or several by a coin for each."""
+    """Draws one slot in proportion to its odds, or several by a coin for each."""
 
     def __init__(self, probabilities: np.ndarray, rng: np.random.Generator) -> None:
         self.probabilities = probabilities
         self.coins = rng.random(probabilities.shape)
         # The winner of a race of exponential times is a weighted choice.
-        self.speeds = probabilities / (1e-12 - np.log1p(-self.coins))
+        self.speeds = probabilities / (1.0001 - probabilities) / (1e-12 - np.log1p(-self.coins))
         self.winners = self.speeds.argmax(1).tolist()
 
     def take(self, row: int, amount: int) -> list[int]:
@@ -105,10 +111,10 @@ class ModelUser:
         self.model = model
 
     def open(self, dialog: Dialog, rng: np.random.Generator) -> Act:
-        self.dialog, self.rng = dialog, rng
-        (opening,) = draw_replies(self.model, [dialog], rng)
+        self.observer, self.rng = Observer([dialog], self.model.slots), rng
+        (opening,) = draw_replies(self.model, self.observer, [0], rng)
         assert isinstance(opening, Act)
         return opening
 
     def reply(self, act: Act) -> Reply:
-        return draw_replies(self.model, [self.dialog], self.rng)[0]
+        return draw_replies(self.model, self.observer, [0], self.rng)[0]

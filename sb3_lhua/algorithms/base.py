@@ -1,8 +1,9 @@
 """What every algorithm here shares: real dialogs, DQN's update and SB3's interface."""
 
 import math
+import os
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
@@ -21,24 +22,34 @@ from stable_baselines3.dqn.policies import DQNPolicy
 from dialog_gym.common.formats import validated
 from dialog_gym.dialogs.task import Task, check_same_signature
 from dialog_gym.dialogs.transcript import Transcript
+from dialog_gym.goals import Goal
 from sb3_lhua import settings as defaults
+from sb3_lhua.algorithms.head_start import carry_over_q_network, take_in_corpus
 from sb3_lhua.algorithms.loop import TrainingLoop
 from sb3_lhua.algorithms.real_users import RealUsers, as_vec_env
 from sb3_lhua.callbacks import EpochCallback
 from sb3_lhua.planning.hindsight import Hindsight
+from sb3_lhua.planning.rehearsal import Rehearsal
+from sb3_lhua.q_learning.averaging import WeightAverage
+from sb3_lhua.q_learning.exploration import epsilon_greedy
 from sb3_lhua.q_learning.layout import Layout
 from sb3_lhua.q_learning.policy import DialogPolicy, build_policy
-from sb3_lhua.q_learning.update import epsilon_greedy, sync_target, train_q_network
+from sb3_lhua.q_learning.update import sync_target, train_q_network
+from sb3_lhua.q_learning.usefulness import Uselessness
 from sb3_lhua.replay.buffers import MixedReplayBuffer, build_buffer
 from sb3_lhua.replay.episodes import Episode
+from sb3_lhua.replay.goal_inference import InferredGoals
 from sb3_lhua.saving import models
 from sb3_lhua.saving.archive import Location
 from sb3_lhua.saving.env_spec import env_spec_of
+from sb3_lhua.saving.locating import find_model
 from sb3_lhua.state import Stateful
 from sb3_lhua.torch_utils import one_thread, seeded_by
 from sb3_lhua.user_model import UserNetwork, modelled_slots
 
-FIRST_RATE, LEAST_RATE, EPOCHS_TO_HALF_RATE = 2e-3, 1e-4, 20
+FIRST_RATE, LEAST_RATE, UPDATES_TO_HALF_RATE = 5e-3, 1e-4, 1000
+ROUNDS_WITHOUT_PLANNING = 4
+HEAD_START_ROUNDS = 24
 
 
 class DialogDQN(Stateful, DQN):
@@ -63,6 +74,7 @@ class DialogDQN(Stateful, DQN):
         *("real_dialogs", "epochs", "k", "is_pretrained", "last_outcome", "run_seed", "rng"),
         *("untrained_dialogs", "untrained_steps", "steps_since_sync", "exploration_rate"),
         *("num_timesteps", "_episode_num", "_n_updates", "hindsight", "replay_buffer"),
+        *("rehearsal", "weight_average", "inferred_goals"),
         *("_current_progress_remaining", "least_progress_remaining"),
     )
 
@@ -94,8 +106,9 @@ class DialogDQN(Stateful, DQN):
         self.exploration_rate = self.exploration_initial_eps
         self.k = self.default_k if checked.k is None else checked.k
         self.real_dialogs = self.epochs = 0
-        self.is_pretrained = self.predict_only = False
+        self.is_pretrained, self.predict_only = not checked.pretraining_rounds, False
         self.last_outcome = (False, 0.0)
+        self.rehearsal, self.inferred_goals = Rehearsal(), InferredGoals()
         self.user_slots: list[str] = []
         self.signature: dict[str, Any] = {}
         self.env_spec: dict[str, Any] | None = None
@@ -107,15 +120,17 @@ class DialogDQN(Stateful, DQN):
         self._logger = Logger(None, [])
         if env is not None:
             self.set_env(env)
-            self.user_slots = modelled_slots(self.task)
+            self.user_slots = modelled_slots(self.task, checked.sees_goals)
         if _init_setup_model:
             self._setup_model()
+            self._take_head_start()
 
     # The steps that an algorithm overrides
 
     def build_components(self) -> None:
         """Build what the algorithm needs besides its policy and buffer. ``load`` calls this too."""
         delta, quota = self.settings.delta, self.settings.stitches_per_failure
+        self.weight_average = WeightAverage(self.settings.averaged_steps)
         self.hindsight = Hindsight(delta, quota, self.make_rng("hindsight"))
 
     def own_callbacks(self) -> list[EpochCallback]:
@@ -125,6 +140,8 @@ class DialogDQN(Stateful, DQN):
     def take_in(self, transcript: Transcript, episode: Episode) -> None:
         """Count a real dialog, and store it."""
         self.replay_buffer.add_episodes([episode], simulated=False)
+        if not self.settings.sees_goals:
+            self.inferred_goals.add(episode.goal)
         self.real_dialogs += 1
         self.untrained_dialogs += 1
         self._episode_num += 1
@@ -136,11 +153,21 @@ class DialogDQN(Stateful, DQN):
         """Take one round of training on the warm start's dialogs."""
         self.train_and_sync()
 
+    def carry_over(self, source: "DialogDQN") -> None:
+        """Carry over what is general in another model."""
+        carry_over_q_network(self, source)
+
+    def prepare(self) -> None:
+        """Learn what a head start has to teach, before any real dialog."""
+        for _ in range(HEAD_START_ROUNDS if self.replay_buffer.size() else 0):
+            self.train_and_sync()
+
     def run_epoch(self) -> None:
         """Learn from what the latest real dialog has added."""
         self.notify_planning_start()
-        for _ in range(self.settings.rounds):
-            self.train_and_sync()
+        with self.weight_average.training(self.q_net):
+            for _ in range(self.settings.rounds):
+                self.train_and_sync()
 
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
         """Take gradient steps on the Q-network."""
@@ -157,13 +184,16 @@ class DialogDQN(Stateful, DQN):
     # What those steps can call
 
     def train_and_sync(self) -> None:
-        """Train for ``gradient_steps``, then sync the target network if that is due."""
+        """Take one round's gradient steps, and sync the target network whenever that is due."""
         sweep = math.ceil(self.replay_buffer.size() / self.batch_size)
         steps = {"sweep": sweep, -1: self.epoch_steps}.get(self.gradient_steps, self.gradient_steps)
-        self.train(steps, self.batch_size)
-        if self.steps_since_sync >= self.target_update_interval:
-            sync_target(self)
-            self.steps_since_sync = 0
+        at_once = self.settings.steps_per_sync or max(steps, 1)
+        for done in range(0, steps, at_once):
+            self.train(some := min(at_once, steps - done), self.batch_size)
+            self.weight_average.update(some, self._n_updates)
+            if self.steps_since_sync >= self.target_update_interval:
+                sync_target(self)
+                self.steps_since_sync = 0
 
     def notify_dialogs(self, episodes: list[Episode], simulated: bool) -> None:
         """Tell the callbacks of dialogs that have gone into the buffer."""
@@ -181,7 +211,7 @@ class DialogDQN(Stateful, DQN):
         """Return a generator for one component, which the model's seed and the name determine."""
         return np.random.default_rng([self.run_seed, zlib.crc32(name.encode())])
 
-    @th.no_grad()
+    @th.inference_mode()
     def q_values(self, observations: np.ndarray) -> np.ndarray:
         """Return the Q-values of a batch of observations."""
         return self.q_net(th.as_tensor(observations, device=self.device)).cpu().numpy()
@@ -198,6 +228,11 @@ class DialogDQN(Stateful, DQN):
         return self.real_users.task
 
     @property
+    def goals(self) -> Sequence[Goal]:
+        """The goals to plan on: the env's, or those inferred from real dialogs."""
+        return self.task.goals if self.settings.sees_goals else self.inferred_goals.goals
+
+    @property
     def user_model(self) -> UserNetwork | None:
         """The learned user, for ``dialog_gym.LearnedUser``, if the algorithm has one."""
         return None
@@ -205,8 +240,9 @@ class DialogDQN(Stateful, DQN):
     @property
     def in_warm_start(self) -> bool:
         """Whether the rule agent holds the next real dialog."""
-        is_over = self.is_pretrained or bool(self.settings.warm_start_log)
-        return not is_over and self.real_dialogs < self.settings.warm_start_dialogs
+        settings = self.settings
+        has_other_start = settings.warm_start_log or settings.start_from
+        return not has_other_start and self.real_dialogs < settings.warm_start_dialogs
 
     # SB3's interface
 
@@ -292,7 +328,7 @@ class DialogDQN(Stateful, DQN):
         vec_env = as_vec_env(env)
         if not force_reset and self._real_users is not None and vec_env is self.env:
             return
-        real_users = RealUsers(vec_env)
+        real_users = RealUsers(vec_env, self.settings)
         signature = real_users.task.signature()
         check_same_signature({"the model": self.signature, "the env": signature})
         self.env, self.n_envs, self._real_users = vec_env, vec_env.num_envs, real_users
@@ -320,6 +356,8 @@ class DialogDQN(Stateful, DQN):
         settings = validated(cls.Settings, defaults.without_numpy(dict(arguments)), "setting")
         if settings.k and not cls.default_k:
             raise ValueError(f"k={settings.k} is refused: {cls.__name__} does not plan")
+        if settings.rounds is None and (settings.k == 0 or not cls.default_k):
+            settings = settings.model_copy(update={"rounds": ROUNDS_WITHOUT_PLANNING})
         if not issubclass(settings.replay_buffer_class or MixedReplayBuffer, MixedReplayBuffer):
             raise ValueError("replay_buffer_class must be MixedReplayBuffer or a subclass of it")
         return settings
@@ -360,14 +398,40 @@ class DialogDQN(Stateful, DQN):
 
     def _falling_rate(self, progress_remaining: float) -> float:
         """The default learning rate. It ignores the budget, so that a resumed run is exact."""
-        return max(FIRST_RATE / (1 + self.epochs / EPOCHS_TO_HALF_RATE), LEAST_RATE)
+        return max(FIRST_RATE / (1 + self._n_updates / UPDATES_TO_HALF_RATE), LEAST_RATE)
 
     def _setup_model(self) -> None:
         """Unlike SB3's, this leaves the global generators and the settings as they are."""
         self.rng, self._predict_rng = self.make_rng("acting"), self.make_rng("predict")
         self.layout = Layout(self.signature)
+        self.uselessness = Uselessness(self.layout)
         self.replay_buffer = build_buffer(self)
         with seeded_by(self.make_rng("policy")):
             self.policy = build_policy(self)
             self._create_aliases()
             self.build_components()
+
+    def _take_head_start(self) -> None:
+        source, corpus = self.settings.start_from, self.settings.pretraining_corpus
+        if source is None and corpus is None:
+            return
+        if isinstance(source, DialogDQN):
+            self.carry_over(source)
+        elif isinstance(source, str | os.PathLike):
+            from sb3_lhua.algorithms import load_model
+
+            self.carry_over(load_model(find_model(source)))
+        elif source is not None:
+            raise ValueError(f"start_from must be a model or its path, not {source!r:.60}")
+        if corpus is not None:
+            take_in_corpus(self, corpus)
+        # The settings say where the model started from, but don't keep the model or the dialogs.
+        labels = {
+            name: f"a {type(value).__name__} object"
+            for name, value in (("start_from", source), ("pretraining_corpus", corpus))
+            if not isinstance(value, str | os.PathLike | None)
+        }
+        self.adopt_settings(self.settings.model_copy(update=labels))
+        self.arguments[1].update(labels)
+        with one_thread():
+            self.prepare()

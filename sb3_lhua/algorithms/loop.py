@@ -14,7 +14,7 @@ from stable_baselines3.common.type_aliases import MaybeCallback, TrainFrequencyU
 from dialog_gym.dialogs.transcript import Transcript
 from dialog_gym.logs import read_dialogs
 from sb3_lhua.callbacks import DialogProgressBar, epoch_callbacks
-from sb3_lhua.q_learning.update import epsilon_greedy
+from sb3_lhua.q_learning.exploration import explore
 from sb3_lhua.replay.episodes import replay_all
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ class TrainingLoop:
         if (log := model.settings.warm_start_log) and not model.real_dialogs:
             if not (transcripts := read_dialogs(log)):
                 raise ValueError(f"The warm_start_log {log} holds no dialog")
-            self.take_in(transcripts, train=False)
+            self.take_in(transcripts, train=model.is_pretrained)
         self._run_due_epochs()
         while self._update_progress():
             logs_before = model._episode_num // every
@@ -90,7 +90,7 @@ class TrainingLoop:
 
     def take_in(self, transcripts: Iterable[Transcript], train: bool) -> None:
         """Count and store dialogs that were held elsewhere, and run their epochs if ``train``."""
-        for transcript, episode in replay_all(self.model.task, transcripts):
+        for transcript, episode in replay_all(self.model.task, transcripts, self.model.settings):
             self._count_steps(len(episode.actions))
             self.model.take_in(transcript, episode)
             if train:
@@ -136,14 +136,17 @@ class TrainingLoop:
 
     def _choose_actions(self) -> tuple[np.ndarray, np.ndarray]:
         model, users = self.model, self.model.real_users
-        masks = users.masks() if model.settings.use_masks else None
-        if model.in_warm_start:
-            is_rule = users.rule_actions()[:, None] == np.arange(len(model.layout.actions))
-            scores, eps = is_rule.astype(float), model.settings.warm_start_eps
-            masks = masks if masks is None else masks | is_rule
+        settings, dialogs = model.settings, users.env.get_attr("dialog")
+        masks = users.masks() if settings.use_masks else None
+        if model.in_warm_start or not model.rehearsal.is_ready:
+            rule_actions = np.array([model.task.actions.rule_action(d.tracker) for d in dialogs])
+            is_rule = rule_actions[:, None] == np.arange(len(model.layout.actions))
+            scores, eps = is_rule.astype(float), settings.warm_start_eps
+            if masks is not None and model.in_warm_start:
+                masks |= is_rule
         else:
             scores, eps = model.q_values(users.observations), model.exploration_rate
-        return epsilon_greedy(scores, masks, eps, model.rng)
+        return explore(model, dialogs, users.observations, scores, masks, eps, model.rng)
 
     def _count_steps(self, steps: int) -> None:
         self.model.num_timesteps += steps
@@ -153,11 +156,10 @@ class TrainingLoop:
     def _epochs_due(self) -> int:
         """Return how many epochs the real experience since the last one has earned."""
         model = self.model
-        is_early = model.in_warm_start or model.num_timesteps < model.learning_starts
-        if is_early or not model.real_dialogs:
+        if model.num_timesteps < model.learning_starts or not model.real_dialogs:
             return 0
         if not model.is_pretrained:
-            return 1
+            return int(not model.in_warm_start)
         frequency, unit = model.train_freq
         in_steps = unit == TrainFrequencyUnit.STEP
         return (model.untrained_steps if in_steps else model.untrained_dialogs) // frequency

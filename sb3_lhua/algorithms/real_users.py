@@ -12,7 +12,8 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
 from dialog_gym.dialogs.task import Task, check_same_signature
 from dialog_gym.dialogs.transcript import Transcript
-from sb3_lhua.replay.episodes import Episode, replay
+from sb3_lhua.replay.episodes import Episode, replay, with_goal
+from sb3_lhua.settings import Settings
 
 CHANGING_WRAPPERS = (gym.ObservationWrapper, gym.ActionWrapper, gym.RewardWrapper)
 
@@ -68,8 +69,8 @@ class RealUsers:
     :ivar observations: Where each env's dialog stands; ``None`` when they need opening
     """
 
-    def __init__(self, env: VecEnv) -> None:
-        self.env = env
+    def __init__(self, env: VecEnv, settings: Settings) -> None:
+        self.env, self.settings = env, settings
         self.task = task_of(env)
         self.observations: Any = None
         self._steps: list[list[tuple[np.ndarray, int, float, bool]]] = []
@@ -108,9 +109,6 @@ class RealUsers:
             )
         return masks
 
-    def rule_actions(self) -> np.ndarray:
-        return np.array(self.env.env_method("rule_action"))
-
     def step(self, actions: np.ndarray, explored: np.ndarray) -> VecEnvStepReturn:
         before, self.observations = self.observations, None
         env = self.env
@@ -127,7 +125,8 @@ class RealUsers:
         steps, self._steps[index] = self._steps[index], []
         observations, actions, rewards, explored = map(np.array, zip(*steps, strict=True))
         (transcript,) = self.env.env_method("last_transcript", indices=index)
-        episode = replay(self.task, transcript)
+        transcript = with_goal(self.task, transcript, self.settings.sees_goals)
+        episode = replay(self.task, transcript, self.settings.use_masks)
         if not (
             np.array_equal(observations, episode.observations[:-1])
             and np.array_equal(actions, episode.actions)

@@ -1,85 +1,56 @@
-"""The small DQN that decides how much to plan."""
+"""Deciding how much to plan after each real dialog."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
-import torch as th
-from torch import nn
-
 from sb3_lhua.callbacks import EpochCallback
-from sb3_lhua.q_learning.update import epsilon_greedy
 from sb3_lhua.replay.episodes import Episode
-from sb3_lhua.replay.ring import Ring
 from sb3_lhua.state import Stateful
-from sb3_lhua.torch_utils import minimize, seeded_by
 
 if TYPE_CHECKING:
     from sb3_lhua.algorithms.lhua import LHUA
 
-WIDTH = 64
-EPSILON = 0.2
-GAMMA = 0.9
-LEARNING_RATE = 3e-3
-CAPACITY = 1_000
-BATCH_SIZE = 32
-STEPS_PER_EPISODE = 16
-
-
-def gain(success_rate: float, previous: float, k: int) -> float:
-    """The paper's reward. A rate of 0 divides as the least one above it, 1 in k + 1."""
-    return (success_rate - previous) / (success_rate or 1 / (k + 1)) * k / (k + 1)
+# Planning is counted in units of max_k. A new model owes this much of it.
+FIRST_BACKLOG = 2.0
+# What one nat of surprise adds to the backlog, and what a policy that always fails adds.
+WORK_PER_SURPRISE = 0.5
+WORK_PER_FAILURE = 0.5
+# What every real dialog adds, so that planning never quite stops.
+UPKEEP = 0.02
+# The share of the backlog that one epoch works off.
+PACE = 0.4
+MAX_BACKLOG = 20.0
 
 
 class Coordinator(Stateful):
-    """Picks k before each epoch, and learns from how the epoch went.
+    """Spends planning where there is something to learn.
 
-    :param max_k: K; k runs from 1 to K
-    :param horizon: H, the epochs in one of its episodes
+    It keeps a backlog of work. A real dialog adds to it by how much it surprised the user model,
+    and a rehearsal by how often the policy failed. Each epoch works off a share of it.
     """
 
-    saved = ("network", "optimizer", "memory", "rng", "state")
+    saved = ("backlog",)
 
-    def __init__(self, max_k: int, horizon: int, rng: np.random.Generator) -> None:
-        self.horizon = horizon
-        self.rng = rng
-        self.state = np.zeros(4, np.float32)
-        with seeded_by(rng):
-            self.network = nn.Sequential(nn.Linear(4, WIDTH), nn.ReLU(), nn.Linear(WIDTH, max_k))
-        self.optimizer = th.optim.Adam(self.network.parameters(), LEARNING_RATE, fused=True)
-        self.memory = Ring(CAPACITY)
+    def __init__(self, max_k: int) -> None:
+        self.max_k = max_k
+        self.backlog = FIRST_BACKLOG
 
-    @th.no_grad()
-    def choose(self, eps: float = EPSILON) -> int:
-        q_values = self.network(th.from_numpy(self.state[None])).numpy()
-        return int(epsilon_greedy(q_values, None, eps, self.rng)[0][0]) + 1
+    def note_surprise(self, surprise: float) -> None:
+        """Take in how much a real dialog surprised the user model, in nats."""
+        self.backlog = min(self.backlog + UPKEEP + WORK_PER_SURPRISE * surprise, MAX_BACKLOG)
 
-    def observe(self, k: int, success_rate: float, scaled_return: float) -> None:
-        """Learn from an epoch's success rate and its mean return, scaled to 0..1."""
-        scores = np.array([success_rate, scaled_return], np.float32)
-        next_state = np.concatenate([scores, scores - self.state[:2]])
-        is_last = (self.memory.added + 1) % self.horizon == 0
-        row = {
-            "state": self.state,
-            "action": np.int64(k - 1),
-            "reward": np.float32(gain(success_rate, float(self.state[0]), k)),
-            "discount": np.float32(0 if is_last else GAMMA),
-            "next_state": next_state,
-        }
-        self.memory.extend({name: np.array([value]) for name, value in row.items()})
-        self.state = np.zeros_like(next_state) if is_last else next_state
-        if is_last:
-            self._train()
+    def choose(self) -> int:
+        """Return the k of the coming epoch, from 0 to ``max_k``."""
+        k = min(int(PACE * self.backlog * self.max_k), self.max_k)
+        self.backlog -= k / self.max_k
+        return k
 
-    def _train(self) -> None:
-        indices = self.rng.integers(len(self.memory), size=(STEPS_PER_EPISODE, BATCH_SIZE))
-        rows = {name: th.from_numpy(column) for name, column in self.memory.take(indices).items()}
-        # Targets are fixed before the first step, as a target network would fix them.
-        with th.no_grad():
-            targets = rows["reward"] + rows["discount"] * self.network(rows["next_state"]).amax(-1)
-        for states, actions, target in zip(rows["state"], rows["action"], targets, strict=True):
-            q_values = self.network(states).gather(1, actions[:, None]).squeeze(1)
-            minimize(nn.functional.mse_loss(q_values, target), self.optimizer)
+    def note_epoch(self, model: "LHUA", outcomes: Sequence[tuple[bool, float]]) -> None:
+        """Take in how an epoch went.
+
+        :param outcomes: The success and return of its real dialog and of its simulated ones
+        """
+        self.backlog += WORK_PER_FAILURE * model.rehearsal.failure_rate
 
 
 class CoordinatorCallback(EpochCallback):
@@ -97,13 +68,12 @@ class CoordinatorCallback(EpochCallback):
         self.outcomes = [self.model.last_outcome]
 
     def on_dialogs(self, episodes: Sequence[Episode], simulated: bool) -> None:
-        if simulated and self.outcomes:
+        if not simulated:
+            self.model.coordinator.note_surprise(self.model.user_trainer.surprise)
+        elif self.outcomes:
             self.outcomes += [(bool(each.success), each.rewards.sum()) for each in episodes]
 
     def on_epoch_end(self) -> None:
         if self.outcomes:
-            task, (success_rate, mean_return) = self.model.task, np.mean(self.outcomes, axis=0)
-            worst = task.reward(False) + task.reward(None) * (task.max_turns // 2)
-            scaled_return = (mean_return - worst) / (task.reward(True) - worst)
-            self.model.coordinator.observe(self.model.k, success_rate, scaled_return)
+            self.model.coordinator.note_epoch(self.model, self.outcomes)
             self.outcomes = []

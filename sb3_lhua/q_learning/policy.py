@@ -2,13 +2,16 @@
 
 import copy
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import torch as th
+from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.dqn.policies import DQNPolicy
 from torch import nn
 
 from sb3_lhua.q_learning.layout import Layout
+from sb3_lhua.q_learning.networks import SlotSharedQNetwork
 from sb3_lhua.settings import build_component
 
 if TYPE_CHECKING:
@@ -36,7 +39,8 @@ class DialogPolicy(DQNPolicy):
     """What ``"MlpPolicy"`` stands for. It takes every argument of SB3's ``DQNPolicy``.
 
     :param signature: The task's signature, from which the ``Layout`` is made
-    :param q_network: ``"mlp"``, or a module from observations to Q-values, or its class
+    :param q_network: ``"slot-shared"``, ``"mlp"``, or a module that gives Q-values, or its class
+    :param useless_penalty: The slot-shared network's penalty on actions that look useless
     :param dueling: Whether the last layer is a dueling head
     :param optimizer_class: A class, or the name of one in ``torch.optim``
     """
@@ -47,6 +51,7 @@ class DialogPolicy(DQNPolicy):
         signature: Mapping[str, Any] | None = None,
         q_network: Any = "mlp",
         dueling: bool = False,
+        useless_penalty: float = 0.0,
         net_arch: list[int] | None = None,
         optimizer_class: Any = "Adam",
         **kwargs: Any,
@@ -55,6 +60,7 @@ class DialogPolicy(DQNPolicy):
             "signature": signature,
             "q_network": q_network,
             "dueling": dueling,
+            "useless_penalty": useless_penalty,
         }
         if isinstance(optimizer_class, str):
             if not hasattr(th.optim, optimizer_class):
@@ -68,9 +74,18 @@ class DialogPolicy(DQNPolicy):
         super().__init__(*args, **kwargs)
 
     def make_q_net(self) -> Any:
-        signature, choice, dueling = self.own_arguments.values()
-        if choice != "mlp":
-            network = build_component("q_network", choice, nn.Module, {}, Layout(signature))
+        signature, choice, dueling, penalty = self.own_arguments.values()
+        # A features extractor hides where each slot lies, so it calls for the plain network.
+        has_extractor = self.features_extractor_class is not FlattenExtractor
+        if choice != "mlp" and not (choice == "slot-shared" and has_extractor):
+            layers = {"net_arch": self.net_arch, "activation_fn": self.activation_fn}
+            known = {
+                "slot-shared": partial(
+                    SlotSharedQNetwork, dueling=dueling, useless_penalty=penalty, **layers
+                ),
+                "mlp": None,
+            }
+            network = build_component("q_network", choice, nn.Module, known, Layout(signature))
             # SB3's policy switches modes by this name.
             network.set_training_mode = network.train  # type: ignore[assignment]
             # SB3 calls this twice, and the target network needs weights of its own.
@@ -93,7 +108,9 @@ def build_policy(model: "DialogDQN") -> DQNPolicy:
     if not issubclass(model.policy_class, DialogPolicy):
         raise ValueError("policy must be 'MlpPolicy' or a subclass of DialogPolicy")
     settings = model.settings
-    kwargs = {"q_network": settings.q_network, "dueling": settings.dueling} | model.policy_kwargs
+    unit = 1 if settings.scale_rewards else model.signature["max_turns"]
+    kwargs = {"q_network": settings.q_network, "dueling": settings.dueling}
+    kwargs |= {"useless_penalty": settings.useless_penalty * unit} | model.policy_kwargs
     spaces = model.observation_space, model.action_space
     policy = model.policy_class(*spaces, model.lr_schedule, signature=model.signature, **kwargs)
     policy.set_training_mode(False)

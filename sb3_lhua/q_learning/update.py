@@ -1,8 +1,7 @@
-"""Choosing actions from Q-values, and the gradient steps that improve them."""
+"""The gradient steps that improve the Q-network."""
 
 from typing import TYPE_CHECKING
 
-import numpy as np
 import torch as th
 from stable_baselines3.common.utils import polyak_update
 from torch.nn import functional
@@ -17,19 +16,6 @@ TRANSITIONS_AT_ONCE = 1024
 LOSSES = {"squared": functional.mse_loss, "huber": functional.smooth_l1_loss}
 
 
-def epsilon_greedy(
-    q_values: np.ndarray, masks: np.ndarray | None, eps: float, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return an action for each row of Q-values, and whether it is other than the best one."""
-    allowed = True if masks is None else masks
-    best = np.where(allowed, q_values, -np.inf).argmax(1)
-    if not eps:
-        return best, np.zeros(len(best), bool)
-    random = np.where(allowed, rng.random(q_values.shape), -1).argmax(1)
-    actions = np.where(rng.random(len(best)) < eps, random, best)
-    return actions, actions != best
-
-
 @th.no_grad()
 def td_targets(model: "DialogDQN", transitions: Transitions[th.Tensor]) -> th.Tensor:
     """Return each transition's reward plus the discounted value of the best next action."""
@@ -38,7 +24,12 @@ def td_targets(model: "DialogDQN", transitions: Transitions[th.Tensor]) -> th.Te
     if model.settings.use_masks:
         ranks = ranks.masked_fill(~transitions.next_masks, -th.inf)
     best = values.gather(1, ranks.argmax(1, keepdim=True)).squeeze(1)
-    return transitions.rewards + transitions.discounts * best
+    targets = transitions.rewards + transitions.discounts * best
+    if penalty := getattr(model.q_net, "useless_penalty", 0):
+        # Otherwise training would undo the penalty of each useless action that is ever taken.
+        is_useless = model.q_net.uselessness(transitions.observations)
+        targets -= penalty * is_useless.gather(1, transitions.actions[:, None]).squeeze(1)
+    return targets
 
 
 def train_q_network(model: "DialogDQN", gradient_steps: int, batch_size: int) -> float:

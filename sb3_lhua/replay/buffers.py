@@ -42,13 +42,16 @@ class Transitions(NamedTuple, Generic[Array]):
     blockings: Array
 
 
-def n_step_transitions(episodes: Sequence[Episode], n_steps: int, gamma: float) -> Transitions:
+def n_step_transitions(
+    episodes: Sequence[Episode], n_steps: int, gamma: float, loop_costs: np.ndarray | float = 0.0
+) -> Transitions:
     """Return each turn's n-step transition.
 
     A return stops before an exploring action, since what follows says nothing of the policy.
     """
     lengths = [len(episode.actions) for episode in episodes]
     step_rewards = np.concatenate([episode.rewards for episode in episodes])
+    step_rewards -= loop_costs
     lasts = np.cumsum(lengths) - 1
     goes_on = ~np.roll(np.concatenate([episode.explored for episode in episodes]), -1)
     goes_on[lasts] = False
@@ -67,6 +70,7 @@ def n_step_transitions(episodes: Sequence[Episode], n_steps: int, gamma: float) 
     shift = np.repeat(np.arange(len(episodes)), lengths)
     observations = np.concatenate([episode.observations for episode in episodes])
     blocked = np.concatenate([episode.blocked for episode in episodes])
+    masks = np.concatenate([episode.masks for episode in episodes])
     before, after = np.arange(len(shift)) + shift, reached + shift + 1
     discounts[ends[reached]] = 0
     return Transitions(
@@ -75,9 +79,21 @@ def n_step_transitions(episodes: Sequence[Episode], n_steps: int, gamma: float) 
         rewards,
         discounts,
         observations[after],
-        np.concatenate([episode.masks for episode in episodes])[after],
+        masks[after],
         discounts * blocked[after] - blocked[before],
     )
+
+
+def revisits(episodes: Sequence[Episode], turn_entries: slice) -> np.ndarray:
+    """Return, for each turn, whether it led to an observation that its dialog has had before."""
+    observations = np.concatenate([episode.observations[1:] for episode in episodes])
+    observations[:, turn_entries] = 0
+    observations[:, 0] += 2 * np.repeat(
+        np.arange(len(episodes)), [len(e.actions) for e in episodes]
+    )
+    rows = observations.view(f"V{observations[0].nbytes}").ravel().tolist()
+    firsts: dict[bytes, int] = {}
+    return np.array([firsts.setdefault(row, turn) != turn for turn, row in enumerate(rows)])
 
 
 class MixedReplayBuffer(Stateful, ReplayBuffer):
@@ -89,6 +105,7 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
     :param beta: How fully importance weights undo that bias
     :ivar reward_scale: What the stored rewards are multiplied by when they are sampled
     :ivar shaping: What it costs to block a dialog that would have succeeded
+    :ivar loop_cost: What is taken off the reward of a turn that leads back to an observation
     :ivar success_rate: A running mean over the dialogs that ended unblocked
     """
 
@@ -104,6 +121,7 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
         optimize_memory_usage: bool = False,
         *,
         simulated_share: float | None = None,
+        simulated_buffer_size: int | None = None,
         n_steps: int = 1,
         gamma: float = 0.99,
         alpha: float = 0.0,
@@ -117,14 +135,16 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
         # ReplayBuffer's own arrays would go unused.
         BaseBuffer.__init__(self, buffer_size, observation_space, action_space, device, n_envs)
         self.simulated_share = simulated_share
+        self.simulated_buffer_size = min(simulated_buffer_size or buffer_size, buffer_size)
         self.n_steps, self.gamma = n_steps, gamma
         self.alpha, self.beta = alpha, beta
         self.rng = np.random.default_rng(rng)
         self.reward_scale, self.shaping, self.success_rate = 1.0, 0.0, 0.0
+        self.loop_cost, self.turn_entries = 0.0, slice(0)
         self.reset()
 
     def reset(self) -> None:
-        self.real, self.simulated = Ring(self.buffer_size), Ring(self.buffer_size)
+        self.real, self.simulated = Ring(self.buffer_size), Ring(self.simulated_buffer_size)
         self.max_priority = 1.0
 
     def size(self) -> int:
@@ -153,7 +173,8 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
     ) -> None:
         """Add whole dialogs, or those of their turns that ``keep`` marks."""
         if episodes:
-            transitions = n_step_transitions(episodes, self.n_steps, self.gamma)
+            costs = self.loop_cost and self.loop_cost * revisits(episodes, self.turn_entries)
+            transitions = n_step_transitions(episodes, self.n_steps, self.gamma, costs)
             if keep is not None:
                 transitions = Transitions(*(column[keep] for column in transitions))
             self._store(self.simulated if simulated else self.real, transitions)
@@ -227,7 +248,10 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
 def build_buffer(model: "DialogDQN") -> MixedReplayBuffer:
     """Return the empty buffer that a model's settings ask for."""
     settings, max_turns = model.settings, model.signature["max_turns"]
-    kwargs = {name: getattr(settings, name) for name in ("simulated_share", "n_steps", "gamma")}
+    kwargs = {
+        name: getattr(settings, name)
+        for name in ("simulated_share", "simulated_buffer_size", "n_steps", "gamma")
+    }
     kwargs |= {"alpha": PRIORITY_ALPHA * settings.prioritized_replay} | model.replay_buffer_kwargs
     buffer = (settings.replay_buffer_class or MixedReplayBuffer)(
         settings.buffer_size, model.observation_space, model.action_space, model.device, **kwargs
@@ -235,4 +259,8 @@ def build_buffer(model: "DialogDQN") -> MixedReplayBuffer:
     buffer.rng, buffer.shaping = model.make_rng("replay_buffer"), settings.shaping * max_turns
     # Rewards in units of L let one learning rate suit every L.
     buffer.reward_scale = 1 / max_turns if settings.scale_rewards else 1.0
+    buffer.loop_cost, buffer.turn_entries = (
+        settings.loop_cost * max_turns,
+        model.layout.slices["turn"],
+    )
     return buffer

@@ -1,23 +1,26 @@
 """Dialogs as the arrays that learning needs."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from dialog_gym.acts import Reply, Verdict
 from dialog_gym.dialogs.dialog import Dialog
-from dialog_gym.dialogs.progress import Subgoal, achieved, is_blocked
+from dialog_gym.dialogs.progress import Subgoal
 from dialog_gym.dialogs.task import Task
 from dialog_gym.dialogs.transcript import Transcript
 from dialog_gym.goals import Goal
+from sb3_lhua.replay.goal_inference import infer_goal
+from sb3_lhua.settings import Settings
 
 
 class Episode(NamedTuple):
     """A dialog of T turns, or a stretch of one.
 
     :param observations: (T + 1, D)
-    :param masks: (T + 1, A) The actions that can move the dialog on
+    :param masks: (T + 1, A) The actions that were allowed: all of them, unless ``use_masks`` is set
     :param subgoals: (T + 1) The part of the goal that has been achieved at each observation
     :param blocked: (T + 1,) Whether no row fits both the goal and what has been said by then
     :param actions: (T,)
@@ -40,9 +43,9 @@ class Episode(NamedTuple):
 class Recorder:
     """Plays a ``Dialog`` and keeps what an ``Episode`` needs."""
 
-    def __init__(self, task: Task, goal: Goal) -> None:
+    def __init__(self, task: Task, goal: Goal, use_masks: bool) -> None:
         self.dialog = Dialog(task, goal)
-        self._goal_rows = task.domain.rows_meeting(goal)
+        self.use_masks = use_masks
         self.observations: list[np.ndarray] = []
         self.masks: list[np.ndarray] = []
         self.subgoals: list[Subgoal] = []
@@ -61,15 +64,18 @@ class Recorder:
         if self.actions:
             self.rewards.append(reward)
         self.observations.append(dialog.observe())
-        self.subgoals.append(achieved(dialog.goal, dialog.tracker))
-        self.blocked.append(is_blocked(self._goal_rows, dialog.goal, dialog.tracker))
-        self.masks.append(dialog.task.actions.mask(dialog.tracker))
+        progress = dialog.progress
+        self.subgoals.append(progress.subgoal)
+        self.blocked.append(progress.is_blocked)
+        if self.use_masks:
+            self.masks.append(dialog.task.actions.mask(dialog.tracker))
 
     def episode(self) -> Episode:
+        shape = len(self.observations), len(self.dialog.task.actions.names)
         return Episode(
             self.dialog.goal,
             np.array(self.observations),
-            np.array(self.masks),
+            np.array(self.masks) if self.use_masks else np.ones(shape, bool),
             self.subgoals,
             np.array(self.blocked),
             np.array(self.actions, np.int64),
@@ -82,6 +88,7 @@ class Recorder:
 def replay(
     task: Task,
     transcript: Transcript,
+    use_masks: bool = False,
     on_reply: Callable[[Dialog, Reply], None] = lambda dialog, reply: None,
 ) -> Episode:
     """Run a recorded dialog through the tracker again. No user takes part.
@@ -89,7 +96,7 @@ def replay(
     :param on_reply: Called with each reply of the user's, before the tracker takes it in
     """
     assert transcript.goal is not None
-    recorder = Recorder(task, transcript.goal)
+    recorder = Recorder(task, transcript.goal, use_masks)
     dialog = recorder.dialog
     on_reply(dialog, transcript.opening)
     recorder.hear(transcript.opening)
@@ -104,23 +111,32 @@ def replay(
     return recorder.episode()
 
 
-def replay_all(task: Task, transcripts: Iterable[Transcript]) -> list[tuple[Transcript, Episode]]:
+def with_goal(task: Task, transcript: Transcript, sees_goals: bool) -> Transcript:
+    """Return the dialog with its own goal if that may be seen, and else with an inferred one."""
+    if sees_goals and transcript.goal is not None:
+        return transcript
+    return replace(transcript, goal=infer_goal(task.domain, transcript))
+
+
+def replay_all(
+    task: Task, transcripts: Iterable[Transcript], settings: Settings
+) -> list[tuple[Transcript, Episode]]:
     """Return each dialog with its episode. If one doesn't fit the task, all are refused."""
     dialogs = []
-    for number, transcript in enumerate(transcripts, 1):
+    for number, given in enumerate(transcripts, 1):
         try:
-            check_fits(task, transcript)
+            check_fits(task, given if settings.sees_goals else replace(given, goal=None))
         except ValueError as error:
             raise ValueError(f"Dialog {number} doesn't fit this env: {error}") from None
-        dialogs.append((transcript, replay(task, transcript)))
+        transcript = with_goal(task, given, settings.sees_goals)
+        dialogs.append((transcript, replay(task, transcript, settings.use_masks)))
     return dialogs
 
 
 def check_fits(task: Task, transcript: Transcript) -> None:
     """Raise a ``ValueError`` if a dialog can't have come from this task."""
-    if transcript.goal is None:
-        raise ValueError("it has no goal")
-    task.domain.check_goal(transcript.goal)
+    if transcript.goal is not None:
+        task.domain.check_goal(transcript.goal)
     answered = [turn for turn in transcript.turns if turn.user is not None]
     if not transcript.turns or len(answered) > task.max_turns // 2:
         raise ValueError(f"its {len(transcript.turns)} turns don't fit max_turns={task.max_turns}")

@@ -33,6 +33,12 @@ class Ring:
     def take(self, indices: np.ndarray) -> dict[str, np.ndarray]:
         return {name: column.take(indices, axis=0) for name, column in self.columns.items()}
 
+    def newest(self, count: int | None = None) -> dict[str, np.ndarray]:
+        """Return the latest rows, or all of them, oldest first."""
+        return self.take(
+            np.arange(self.added - len(self), self.added)[-(count or 0) :] % self.capacity
+        )
+
     def state_dict(self) -> dict[str, Any]:
         return {"added": self.added, "rows": {name: self[name] for name in self.columns}}
 

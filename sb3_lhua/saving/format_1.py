@@ -8,11 +8,23 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from torch import nn
 
+from dialog_gym.users.situations import COUNTS, EVENTS
+
 if TYPE_CHECKING:
     from sb3_lhua.algorithms.base import DialogDQN
 
 # Settings that were added later, with the values under which a model behaves as it did.
-SETTINGS_THEN: dict[str, Any] = {"q_network": "mlp"}
+SETTINGS_THEN: dict[str, Any] = {
+    "q_network": "mlp",
+    "coordinator": "paper",
+    "useless_penalty": 0.0,
+    "loop_cost": 0.0,
+    "averaged_steps": 0,
+    "steps_per_sync": None,
+    "temperature": 0.0,
+    "rehearsal_dialogs": 0,
+    "simulated_buffer_size": None,
+}
 ATTRIBUTES = {
     "entropy": "run_seed",
     "user": "user_trainer",
@@ -43,6 +55,10 @@ def upgraded(entries: dict[str, Any], model: "DialogDQN") -> dict[str, Any]:
     networks = {"user_trainer": "model", "coordinator": "network", "discriminator": "layers"}
     for name in networks.keys() & state.keys():
         split_optimizer(state[name]["optimizer"], getattr(getattr(model, name), networks[name]))
+    if turns := state.get("user_trainer", {}).get("examples", {}).get("rows"):
+        # The user networks of format 1 have no memory, so none is lost.
+        events = len(EVENTS) + 2 * len(model.user_slots)
+        turns["memory"] = np.zeros((len(turns["form"]), len(COUNTS), events), np.int16)
     for pool in ("heads", "tails") if "hindsight" in state else ():
         for cut in state["hindsight"][pool]["cuts"]:
             cut["masks"] = _widened(cut["masks"], model)

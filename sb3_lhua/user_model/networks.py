@@ -1,7 +1,7 @@
 """Networks that forecast the user's reply."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch as th
@@ -10,7 +10,17 @@ from torch import nn
 from dialog_gym.acts import INTENTS
 from dialog_gym.dialogs.progress import Shortfalls
 from dialog_gym.users.learned import FORMS, Forecast
-from dialog_gym.users.situations import ACTED_ON, MOVES, N_SLOT_FLAGS, Situations, unpack_flags
+from dialog_gym.users.situations import (
+    ACTED_ON,
+    EVENTS,
+    MOVES,
+    N_SLOT_FLAGS,
+    Situations,
+    unpack_flags,
+)
+from sb3_lhua.user_model.examples import Examples, situations_of
+from sb3_lhua.user_model.outcomes import Outcomes
+from sb3_lhua.user_model.relevance import form_prior, slot_prior
 
 N_SHORTFALLS = len(Shortfalls._fields)
 N_TURN_FEATURES = len(MOVES) + len(INTENTS) + N_SHORTFALLS
@@ -23,11 +33,18 @@ class Features(NamedTuple):
     :param slots: (B, S, flags)
     :param summary: (B, 2 * flags) The flags of the slot acted on, then those that any slot has
     :param turn: (B, ...) The agent's move and the user's last intent, one-hot, then shortfalls
+    :param memory: (B, 2 * len(EVENTS)) How often each event has happened, in all and since the
+        booking, on a scale that levels off at 1
+    :param form_prior: (B, forms) The log-odds of each form of reply, before any real turn
+    :param slot_prior: (B, S, 3) The same for each slot's outputs
     """
 
     slots: th.Tensor
     summary: th.Tensor
     turn: th.Tensor
+    memory: th.Tensor
+    form_prior: th.Tensor
+    slot_prior: th.Tensor
 
 
 def features(situations: Situations) -> Features:
@@ -42,7 +59,10 @@ def features(situations: Situations) -> Features:
         ],
         dtype=np.float32,
     )
-    return Features(*map(th.from_numpy, (unpack_flags(codes), summary, turn)))
+    counts = situations.memory[:, :2, : len(EVENTS)].reshape(len(codes), -1).astype(np.float32)
+    priors = form_prior(acted_on, situations.moves, situations.shortfalls), slot_prior(codes)
+    memory = counts / (counts + 2)
+    return Features(*map(th.from_numpy, (unpack_flags(codes), summary, turn, memory)), *priors)
 
 
 class Logits(NamedTuple):
@@ -64,7 +84,14 @@ class UserNetwork(nn.Module):
         super().__init__()
         self.slots = tuple(slots)
 
-    @th.no_grad()
+    def make_optimizer(self) -> th.optim.Optimizer:
+        """Return the optimiser that trains the network."""
+        return th.optim.AdamW(self.parameters(), self.learning_rate, fused=True)
+
+    def fit_outcomes(self, examples: Examples, rng: np.random.Generator) -> None:
+        """Fit whatever is not learned by gradient steps. This comes before each run of them."""
+
+    @th.inference_mode()
     def forecast(self, situations: Situations) -> Forecast:
         logits = self(features(situations))
         per_slot = logits.slots.sigmoid().numpy()
@@ -104,6 +131,7 @@ class SlotSharedNetwork(UserNetwork):
 
     learning_rate = 2e-2
     batch_size = 64
+    slot_specific = ("opening_bias",)
 
     def __init__(self, slots: Sequence[str], width: int = 64, slot_width: int = 32) -> None:
         super().__init__(slots)
@@ -142,11 +170,77 @@ class MonotoneOutcome(nn.Module):
         return turn[:, : len(MOVES)] @ self.by_move * 2 - turn[:, -N_SHORTFALLS:] @ costs
 
 
+class HabitNetwork(UserNetwork):
+    """The default: a slot-shared network for what the user says, and ``Outcomes`` for the end.
+
+    What the dialog's history and a slot's identity add starts at zero and decays, so the network
+    uses them only when the real turns keep calling for it.
+    """
+
+    learning_rate = 2e-2
+    batch_size = 48
+    slot_specific = ("opening_bias", "subject_input")
+    # The precisions of Gaussian priors on the weights: those two parts', and the others'.
+    history_precision, precision = 4.0, 0.3
+    # How much the prior of ``relevance`` counts for.
+    relevance = 1.0
+
+    def __init__(self, slots: Sequence[str], width: int = 64, slot_width: int = 32) -> None:
+        super().__init__(slots)
+        self.context = nn.Linear(2 * N_SLOT_FLAGS + N_TURN_FEATURES, width)
+        self.heads = nn.Linear(width, len(FORMS) + slot_width)
+        self.slot_input = nn.Linear(N_SLOT_FLAGS, slot_width, bias=False)
+        self.slot_output = nn.Linear(slot_width, len(SLOT_OUTPUTS))
+        self.opening_bias = nn.Parameter(th.zeros(len(slots), len(SLOT_OUTPUTS)))
+        self.memory_input = nn.Parameter(th.zeros(2 * len(EVENTS), width))
+        self.subject_input = nn.Parameter(th.zeros(len(slots), width))
+        self.outcomes = Outcomes()
+
+    def make_optimizer(self) -> th.optim.Optimizer:
+        doubted = [self.memory_input, self.subject_input]
+        others = [weight for weight in self.parameters() if all(weight is not w for w in doubted)]
+        groups = [
+            {"params": others, "precision": self.precision},
+            {"params": doubted, "precision": self.history_precision},
+        ]
+        return th.optim.Adam(groups, self.learning_rate, fused=True)
+
+    def forward(self, inputs: Features) -> Logits:
+        hidden = self.context(th.cat([inputs.summary, inputs.turn], 1))
+        hidden = hidden.addmm(inputs.memory, self.memory_input)
+        hidden = hidden.addmm(inputs.slots[:, :, 0], self.subject_input).relu()
+        form, context = self.heads(hidden).tensor_split([len(FORMS)], 1)
+        slots = self.slot_output((self.slot_input(inputs.slots) + context[:, None]).relu())
+        is_opening = inputs.turn[:, MOVES.index("opening"), None, None]
+        # The end and the success come from ``outcomes`` instead.
+        unused = th.zeros(len(form))
+        slots = slots.addcmul(is_opening, self.opening_bias).add(
+            inputs.slot_prior, alpha=self.relevance
+        )
+        return Logits(unused, unused, form.add(inputs.form_prior, alpha=self.relevance), slots)
+
+    def forecast(self, situations: Situations) -> Forecast:
+        end, success = self.outcomes.forecast(situations)
+        return super().forecast(situations)._replace(end=end, success=success)
+
+    def fit_outcomes(self, examples: Examples, rng: np.random.Generator) -> None:
+        is_known = examples["known"][:, 0]
+        situations = Situations(*(column[is_known] for column in situations_of(examples)))
+        self.outcomes.fit(situations, *examples["labels"][is_known, :2].T, rng)
+
+    def get_extra_state(self) -> dict[str, Any]:
+        return self.outcomes.state_dict()
+
+    def set_extra_state(self, state: dict[str, Any]) -> None:
+        self.outcomes.load_state_dict(state)
+
+
 def _layer(inputs: int, outputs: int) -> list[nn.Module]:
     return [nn.Linear(inputs, outputs), nn.ReLU()]
 
 
 NETWORKS: dict[str, type[UserNetwork]] = {
+    "habits": HabitNetwork,
     "slot-shared": SlotSharedNetwork,
     "multi-task": MultiTaskNetwork,
 }

@@ -7,62 +7,26 @@ import numpy as np
 import torch as th
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from dialog_gym.acts import DONTCARE, TICKET, Act, Reply, Verdict
-from dialog_gym.dialogs.dialog import Dialog
 from dialog_gym.dialogs.task import Task
 from dialog_gym.dialogs.transcript import Transcript
-from dialog_gym.users.learned import FORMS, SEVERAL
-from dialog_gym.users.situations import Situations, describe, expected_values
-from sb3_lhua.replay.episodes import replay
 from sb3_lhua.replay.ring import Ring
 from sb3_lhua.settings import Settings, build_component
 from sb3_lhua.state import Stateful
 from sb3_lhua.torch_utils import minimize, seeded_by
+from sb3_lhua.user_model.examples import Examples, examples_of, situations_of
 from sb3_lhua.user_model.networks import NETWORKS, Features, Logits, UserNetwork, features
 
-Examples = dict[str, np.ndarray]
-
-
-def modelled_slots(task: Task) -> list[str]:
-    """The slots that can come up in a dialog."""
-    domain = task.domain
-    spoken = {TICKET, *domain.ask, *domain.answer}
-    for goal in (*domain.goals, *task.goals):
-        spoken.update(goal.constraints, goal.requests)
-    return [slot for slot in domain.slots if slot in spoken]
-
-
-def examples_of(task: Task, transcript: Transcript, slots: Sequence[str]) -> Examples:
-    """One row for each of the user's replies: the fields of ``Situations``, and ``labels``.
-
-    ``labels`` are the yes-or-no outputs side by side: end, success, then three for each slot.
-    ``known`` marks those that the reply says anything about.
-    """
-    rows: list[Examples] = []
-
-    def add_row(dialog: Dialog, reply: Reply) -> None:
-        act = reply if isinstance(reply, Act) else Act("thanks")
-        ends = isinstance(reply, Verdict)
-        labels, known = [ends, reply is Verdict.SUCCESS], [True, ends]
-        for slot in slots:
-            value = act.informs.get(slot)
-            expected = [text.lower() for text in expected_values(dialog, slot)]
-            misheard = (value or DONTCARE).lower() not in expected
-            labels += [value is not None, slot in act.requests, misheard]
-            known += [bool(act.informs), bool(act.requests), value is not None]
-        form = (act.intent, min(len(act.informs), SEVERAL), min(len(act.requests), SEVERAL))
-        outputs = {"form": FORMS.index(form), "labels": labels, "known": known}
-        situation = describe([dialog], slots)._asdict()
-        rows.append(situation | {name: np.array([value]) for name, value in outputs.items()})
-
-    replay(task, transcript, on_reply=add_row)
-    return {name: np.concatenate([row[name] for row in rows]) for name in rows[0]}
+# No single outcome counts as more of a surprise than this many nats.
+MOST_SURPRISE = 5.0
 
 
 class UserTrainer(Stateful):
-    """Owns the user model, and the real turns that it learns from."""
+    """Owns the user model, and the real turns that it learns from.
 
-    saved = ("model", "optimizer", "examples", "rng")
+    :ivar surprise: How unexpected the latest real dialog was, in nats
+    """
+
+    saved = ("model", "optimizer", "examples", "rng", "surprise")
 
     def __init__(self, settings: Settings, slots: Sequence[str], rng: np.random.Generator) -> None:
         self.rng = rng
@@ -70,50 +34,50 @@ class UserTrainer(Stateful):
         with seeded_by(rng):
             choice = settings.user_network
             self.model = build_component("user_network", choice, UserNetwork, NETWORKS, slots)
-        rate = self.model.learning_rate
-        self.optimizer = th.optim.AdamW(self.model.parameters(), rate, fused=True)
+        self.optimizer = self.model.make_optimizer()
         self.examples = Ring(settings.buffer_size)
+        self.surprise = 0.0
 
     def add(self, task: Task, transcript: Transcript) -> tuple[float, float]:
-        """Keep a real dialog. Returns the loss and accuracy on it, before any training on it."""
+        """Keep a real dialog, and return the loss and accuracy on it before any training on it."""
         examples = examples_of(task, transcript, self.model.slots)
         self.examples.extend(examples)
         return self.score(examples)
 
-    @th.no_grad()
     def score(self, examples: Examples) -> tuple[float, float]:
-        """The loss, and the share of replies whose likeliest version is right in every part."""
-        *inputs, form, labels, known = _tensors(examples)
-        logits = self.model(Features(*inputs))
-        wrong_labels = ((_binary(logits) > 0) != labels.bool()) & known.bool()
-        right_form = (logits.form.argmax(1) == form) | labels[:, 0].bool()
-        accuracy = (right_form & ~wrong_labels.any(1)).float().mean()
-        return float(_loss(logits, form, labels, known)), float(accuracy)
+        """Return the mean loss, and the share of replies whose likeliest version is all right."""
+        forecast, labels = self.model.forecast(situations_of(examples)), examples["labels"]
+        by_slot = np.stack(forecast[3:6], axis=2).reshape(len(labels), -1)
+        chances = np.column_stack([forecast.end, forecast.success, by_slot])
+        of_labels = np.where(examples["known"], np.where(labels, chances, 1 - chances), 1)
+        goes_on = ~labels[:, 0]
+        of_form = np.where(goes_on, forecast.form[np.arange(len(labels)), examples["form"]], 1)
+        losses = -np.log(np.column_stack([of_labels, of_form]).clip(1e-9))
+        self.surprise = min(float(losses[:, :2].sum()), MOST_SURPRISE)
+        right_form = (forecast.form.argmax(1) == examples["form"]) | ~goes_on
+        return float(losses.sum(1).mean()), float(((of_labels > 0.5).all(1) & right_form).mean())
 
-    def train(self) -> None:
-        """Take ``user_model_steps`` gradient steps on the real turns."""
-        size = self.model.batch_size
-        steps = ceil(len(self.examples) / size) if self.steps == "sweep" else self.steps
-        if not steps:
+    def train(self, rounds: int = 1) -> None:
+        """Fit the model to the real turns, with ``user_model_steps`` gradient steps a round."""
+        if not (count := len(self.examples)):
             return
-        sample = self.examples.take(self.rng.integers(len(self.examples), size=steps * size))
-        batches = zip(*(column.split(size) for column in _tensors(sample)), strict=True)
-        for *inputs, form, labels, known in batches:
-            minimize(_loss(self.model(Features(*inputs)), form, labels, known), self.optimizer)
-
-
-def _tensors(examples: Examples) -> list[th.Tensor]:
-    inputs = features(Situations(*(examples[name] for name in Situations._fields)))
-    labels, known = (th.from_numpy(examples[name]).float() for name in ("labels", "known"))
-    return [*inputs, th.from_numpy(examples["form"]), labels, known]
-
-
-def _binary(logits: Logits) -> th.Tensor:
-    return th.cat([logits.end[:, None], logits.success[:, None], logits.slots.flatten(1)], 1)
+        size = self.model.batch_size
+        self.model.fit_outcomes(self.examples.newest(), self.rng)
+        for group in self.optimizer.param_groups:
+            if "precision" in group:
+                # A prior counts for less as the data grows.
+                group["weight_decay"] = group["precision"] / count
+        if steps := rounds * (ceil(count / size) if self.steps == "sweep" else self.steps):
+            sample = self.examples.take(self.rng.integers(count, size=steps * size))
+            labels, known = (th.from_numpy(sample[name]).float() for name in ("labels", "known"))
+            columns = *features(situations_of(sample)), th.from_numpy(sample["form"]), labels, known
+            for *inputs, form, labels, known in zip(*(c.split(size) for c in columns), strict=True):
+                minimize(_loss(self.model(Features(*inputs)), form, labels, known), self.optimizer)
 
 
 def _loss(logits: Logits, form: th.Tensor, labels: th.Tensor, known: th.Tensor) -> th.Tensor:
-    """The negative log-likelihood of a reply, averaged over the batch."""
-    binary = binary_cross_entropy_with_logits(_binary(logits), labels, known, reduction="sum")
+    """Return the negative log-likelihood of a reply, averaged over the batch."""
+    binary = th.cat([logits.end[:, None], logits.success[:, None], logits.slots.flatten(1)], 1)
+    of_labels = binary_cross_entropy_with_logits(binary, labels, known, reduction="sum")
     goes_on = 1 - labels[:, 0]
-    return (binary + cross_entropy(logits.form, form, reduction="none") @ goes_on) / len(form)
+    return (of_labels + cross_entropy(logits.form, form, reduction="none") @ goes_on) / len(form)

@@ -25,6 +25,7 @@ TINY = {
     "coordinator_horizon": 2,
     "max_planning_attempts": 2,
     "buffer_size": 300,
+    "rehearsal_dialogs": 2,
     "seed": 0,
 }
 

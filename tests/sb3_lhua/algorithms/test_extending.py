@@ -35,9 +35,9 @@ class CountingPlanner(Planner):
     saved = ("rounds",)
     rounds = 0
 
-    def simulate(self, *arguments):
+    def simulate(self, *arguments, **options):
         self.rounds += 1
-        return super().simulate(*arguments)
+        return super().simulate(*arguments, **options)
 
 
 @pytest.mark.parametrize("form", ["class", "object", "path"])

@@ -8,10 +8,13 @@ from stable_baselines3 import DQN
 from stable_baselines3.common.logger import KVWriter, Logger
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from dialog_gym import AgendaUser, DialogEnv, Domain, Goal
+from dialog_gym import AgendaUser, Domain, Goal, IntentActions
 from dialog_gym.logs import append_dialog
 from sb3_lhua import DDQ, LHU, LHUA, PAPER, SHER, DialogDQN, EpochCallback
 from tests.sb3_lhua.learners import ALL, ENV_ID, play, rule_agent, same_weights, tiny, weights
+
+# Under these settings, the rule agent speaks in the warm start alone.
+UNGUIDED = {"guided_share": 0, "rehearsal_dialogs": 0}
 
 
 class Rows(KVWriter):
@@ -112,8 +115,8 @@ def test_many_short_calls_equal_one_long_one():
 
 
 def test_a_second_learn_repeats_no_warm_start(monkeypatch):
-    model = tiny().learn(total_dialogs=3)
-    monkeypatch.delattr(DialogEnv, "rule_action")
+    model = tiny(**UNGUIDED).learn(total_dialogs=3)
+    monkeypatch.delattr(IntentActions, "rule_action")
     model.learn(total_dialogs=2)
     assert (model.real_dialogs, model.epochs) == (5, 3)
 
@@ -166,8 +169,10 @@ def test_models_leave_each_other_and_the_process_alone():
 def test_a_log_takes_the_rule_agents_place(algorithm, tmp_path, monkeypatch):
     for seed in range(3):
         append_dialog(tmp_path / "log.jsonl", play(gym.make(ENV_ID), rule_agent, seed=seed))
-    monkeypatch.delattr(DialogEnv, "rule_action")
-    model = tiny(algorithm, warm_start_log=tmp_path / "log.jsonl", warm_start_dialogs=50)
+    monkeypatch.delattr(IntentActions, "rule_action")
+    model = tiny(
+        algorithm, warm_start_log=tmp_path / "log.jsonl", warm_start_dialogs=50, **UNGUIDED
+    )
     model.learn(total_dialogs=5)
     assert (model.real_dialogs, model.epochs) == (5, 2)
     assert len(model.replay_buffer.real) == model.num_timesteps

@@ -1,4 +1,4 @@
-from types import SimpleNamespace
+import copy
 
 import gymnasium as gym
 import numpy as np
@@ -7,6 +7,7 @@ import pytest
 from dialog_gym import Domain, Goal
 from sb3_lhua import DDQ, Settings
 from sb3_lhua.planning.planner import Planner
+from sb3_lhua.planning.rehearsal import Rehearsal
 from tests.sb3_lhua.learners import played_episode, tiny
 
 ROWS = [{"city": "Oslo", "day": "Monday"}] * 2 + [{"city": "Rome", "day": "Friday"}]
@@ -26,10 +27,11 @@ def plan(model, n_dialogs, **settings):
 
     def q_values(observations):
         batches.append(len(observations))
-        return np.tile(np.array(model.task.actions.names) == "deny", (len(observations), 1))
+        return np.tile(np.array(model.task.actions.names) == "deny", (len(observations), 1)) * 1.0
 
-    settings = Settings(planning_eps=0, **settings)
-    stand_in = SimpleNamespace(task=model.task, settings=settings, q_values=q_values)
+    stand_in = copy.copy(model)
+    stand_in.adopt_settings(Settings(planning_eps=0, temperature=0, **settings))
+    stand_in.q_values, stand_in.rehearsal = q_values, Rehearsal()
     planner = Planner()
     planner.rng = np.random.default_rng(0)
     return planner, planner.simulate(stand_in, model.user_model, n_dialogs), batches
@@ -42,16 +44,16 @@ def test_dialogs_are_stepped_together_and_end_within_the_limit(model):
     assert all(dialog.success is not None for dialog in dialogs)
 
 
-def test_guided_dialogs_begin_as_the_rule_agent_would(model):
-    _, dialogs, _ = plan(model, 10, guided_share=1)
+def test_the_rule_agent_leads_dialogs_while_the_policy_is_weak(model):
+    planner, dialogs, _ = plan(model, 10, guided_share=1)
     assert {model.task.actions.names[dialog.actions[0]] for dialog in dialogs} == {"request(city)"}
-    assert all(dialog.explored[0] for dialog in dialogs)
+    assert planner.weakness == 1
 
 
 def test_only_goals_that_a_row_meets_are_retried(model):
     planner, dialogs, _ = plan(model, 30, guided_share=0, retry_share=1)
     assert {dialog.goal for dialog in dialogs} == set(GOALS)
-    assert set(planner.pick_goals(model, 5)[:3]) == {0}
+    assert set(planner.pick_goals(model, 6)[:3]) == {0}
 
 
 def test_an_answer_that_rules_the_goal_out_blocks_the_dialog():

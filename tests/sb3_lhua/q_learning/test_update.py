@@ -5,8 +5,9 @@ import pytest
 import torch as th
 
 from sb3_lhua import DialogDQN
+from sb3_lhua.q_learning.exploration import epsilon_greedy
 from sb3_lhua.q_learning.policy import DuelingHead
-from sb3_lhua.q_learning.update import epsilon_greedy, td_targets, train_q_network
+from sb3_lhua.q_learning.update import td_targets, train_q_network
 from sb3_lhua.replay.buffers import Transitions, n_step_transitions
 from tests.sb3_lhua.learners import chain, tiny, weights
 
@@ -22,7 +23,7 @@ def set_q_values(network, values):
     [(False, False, 4), (True, False, 2), (False, True, 3), (True, True, 1)],
 )
 def test_td_targets(double_q, use_masks, next_value):
-    model = tiny(DialogDQN, double_q=double_q, use_masks=use_masks, dueling=False)
+    model = tiny(DialogDQN, double_q=double_q, use_masks=use_masks, dueling=False, q_network="mlp")
     set_q_values(model.q_net_target, [4, 2, 3, 1])
     set_q_values(model.q_net, [0, 7, 0, 5])
     states = np.zeros((2, *model.observation_space.shape), np.float32)
@@ -96,7 +97,7 @@ def test_exploration_flips_a_coin_for_each_row_and_keeps_to_the_mask():
 def test_shaping_charges_the_turn_that_blocks_the_goal_and_sums_to_nothing():
     dialog = chain([-1, -1, -40], success=False)._replace(blocked=np.array([0, 0, 1, 1], bool))
     assert n_step_transitions([dialog], n_steps=1, gamma=1).blockings.tolist() == [0, 1, -1]
-    buffer = tiny(DialogDQN, shaping=2, gamma=1, n_steps=1).replay_buffer
+    buffer = tiny(DialogDQN, shaping=2, loop_cost=0, gamma=1, n_steps=1).replay_buffer
     buffer.add_episodes([dialog], simulated=False)
     buffer.success_rate = 0.5
     assert buffer.take(np.arange(3)).rewards.tolist() == pytest.approx([-1 / 40, -1 / 40 - 1, 0])

@@ -8,7 +8,7 @@ from dialog_gym import LearnedUser
 from dialog_gym.dialogs.progress import shortfalls
 from sb3_lhua import Settings
 from sb3_lhua.user_model import UserTrainer, modelled_slots
-from sb3_lhua.user_model.training import examples_of
+from sb3_lhua.user_model.examples import examples_of
 from tests.sb3_lhua.learners import play, rule_agent
 
 
@@ -20,7 +20,7 @@ def dialogs(env, seeds):
     return [play(env, wandering, seed=seed) for seed in seeds]
 
 
-def fitted(env, network="slot-shared", steps=300):
+def fitted(env, network="habits", steps=300):
     task = env.unwrapped.task
     trainer = UserTrainer(
         Settings(user_network=network, user_model_steps=steps),
@@ -33,7 +33,7 @@ def fitted(env, network="slot-shared", steps=300):
     return trainer
 
 
-@pytest.mark.parametrize("network", ["slot-shared", "multi-task"])
+@pytest.mark.parametrize("network", ["habits", "slot-shared", "multi-task"])
 def test_it_beats_the_commonest_reply_on_unseen_turns(network):
     env = gym.make("MovieBookingSlots-v0")
     trainer = fitted(env, network, steps=600)

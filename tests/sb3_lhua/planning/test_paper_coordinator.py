@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from sb3_lhua.planning.coordinator import Coordinator, gain
+from sb3_lhua.planning.paper_coordinator import PaperCoordinator, gain
 from tests.sb3_lhua.learners import tiny
 
 
 @pytest.mark.parametrize("best", [2, 5])
 def test_it_learns_the_best_k_of_a_toy_problem(best):
     """Success grows each epoch, the more the nearer k is to the best."""
-    coordinator = Coordinator(max_k=6, horizon=4, rng=np.random.default_rng(0))
+    coordinator = PaperCoordinator(max_k=6, horizon=4, rng=np.random.default_rng(0))
 
     def episode(**choice):
         success, ks = 0.1, []
@@ -31,7 +31,7 @@ def test_the_papers_reward():
 
 
 def test_the_state_holds_the_scores_and_their_changes_and_starts_each_episode_at_zero():
-    coordinator = Coordinator(max_k=2, horizon=3, rng=np.random.default_rng(0))
+    coordinator = PaperCoordinator(max_k=2, horizon=3, rng=np.random.default_rng(0))
     coordinator.observe(1, 0.5, 0.25)
     coordinator.observe(1, 0.75, 0.125)
     assert coordinator.state.tolist() == [0.75, 0.125, 0.25, -0.125]
@@ -40,7 +40,7 @@ def test_the_state_holds_the_scores_and_their_changes_and_starts_each_episode_at
 
 
 def test_it_sets_k_before_every_epoch():
-    model = tiny().learn(total_dialogs=40)
+    model = tiny(coordinator="paper").learn(total_dialogs=40)
     memory = model.coordinator.memory
     assert len(memory) == model.epochs == 38
     assert memory["action"][-1] + 1 == model.k

@@ -1,0 +1,83 @@
+"""Starting from what another model, or a corpus of people's dialogs, has to teach."""
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import torch as th
+from torch import nn
+
+from dialog_gym.corpus import corpus_transcripts, ddq_corpus, read_corpus
+from dialog_gym.dialogs.transcript import Transcript
+from dialog_gym.logs import read_dialogs
+from sb3_lhua.replay.episodes import replay_all
+from sb3_lhua.user_model.examples import examples_of, for_other_slots
+
+if TYPE_CHECKING:
+    from sb3_lhua.algorithms.base import DialogDQN
+    from sb3_lhua.algorithms.lhua import LHUA
+
+# The most turns that are carried over from another model, so that new ones soon outweigh them.
+CARRIED_TURNS = 400
+
+
+def carry_over_q_network(model: "DialogDQN", source: "DialogDQN") -> None:
+    """Copy the weights of another model's Q-network that mean the same on this task."""
+    if type(model.q_net) is not type(source.q_net):
+        raise ValueError(
+            f"start_from has a {type(source.q_net).__name__}, and this model has a "
+            f"{type(model.q_net).__name__}: give both the same q_network"
+        )
+    same_task = model.signature == source.signature
+    if not same_task and not hasattr(model.q_net, "slot_specific"):
+        raise ValueError("start_from another task needs the slot-shared Q-network in both models")
+    if list(model.layout.slices) == list(source.layout.slices):
+        for network in (model.q_net, model.q_net_target):
+            _copy_weights(source.q_net, network, same_task)
+
+
+def carry_over_user_model(model: "LHUA", source: "LHUA") -> None:
+    """Copy another model's user network, and its latest real turns without their slots' names."""
+    ours, theirs = model.user_trainer, source.user_trainer
+    same_slots = ours.model.slots == theirs.model.slots
+    if type(ours.model) is type(theirs.model):
+        _copy_weights(theirs.model, ours.model, same_slots)
+    if len(theirs.examples):
+        turns = theirs.examples.newest(CARRIED_TURNS)
+        ours.examples.extend(
+            turns if same_slots else for_other_slots(turns, ours.model.slots, ours.rng)
+        )
+
+
+def take_in_corpus(model: "DialogDQN", corpus: Any) -> None:
+    """Give a corpus's turns to the simulated buffer and to any user model. None counts as real."""
+    task = model.task
+    transcripts: Iterable[Transcript] = corpus
+    if corpus == "ddq":
+        transcripts = ddq_corpus(task)
+    elif isinstance(corpus, str | os.PathLike):
+        is_log = os.fspath(corpus).endswith(".jsonl")
+        transcripts = (
+            read_dialogs(corpus) if is_log else corpus_transcripts(read_corpus(corpus), task)
+        )
+    dialogs = replay_all(task, transcripts, model.settings)
+    if not dialogs:
+        raise ValueError("The pretraining_corpus holds no dialog that fits this env")
+    model.replay_buffer.add_episodes([episode for _, episode in dialogs], simulated=True)
+    for transcript, episode in dialogs:
+        model.inferred_goals.add(episode.goal)
+        if trainer := getattr(model, "user_trainer", None):
+            examples = examples_of(task, transcript, trainer.model.slots)
+            # A corpus has no verdicts, and doesn't mark hang-ups.
+            examples["known"][:, :2] = False
+            trainer.examples.extend(examples)
+
+
+@th.no_grad()
+def _copy_weights(source: nn.Module, target: nn.Module, same_slots: bool) -> None:
+    """Copy each weight whose shape agrees, unless it belongs to particular slots that differ."""
+    weights = dict(source.named_parameters())
+    skipped = () if same_slots else getattr(target, "slot_specific", ())
+    for name, weight in target.named_parameters():
+        if name not in skipped and name in weights and weights[name].shape == weight.shape:
+            weight.copy_(weights[name])

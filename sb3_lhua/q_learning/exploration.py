@@ -1,0 +1,84 @@
+"""Choosing actions from Q-values, and when to try something else."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dialog_gym.acts import BOOKING, TICKET
+from dialog_gym.common.randomness import pick
+from dialog_gym.dialogs.dialog import Dialog
+
+if TYPE_CHECKING:
+    from sb3_lhua.algorithms.base import DialogDQN
+
+FAREWELLS = ("thanks", "closing")
+
+
+def epsilon_greedy(
+    q_values: np.ndarray,
+    masks: np.ndarray | None,
+    eps: float,
+    rng: np.random.Generator,
+    candidates: np.ndarray | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return an action for each row of Q-values, and whether it is other than the best one.
+
+    :param masks: The actions that may be taken at all
+    :param candidates: The actions that a random choice is made from; by default, ``masks``
+    """
+    best = (q_values if masks is None else np.where(masks, q_values, -np.inf)).argmax(1)
+    if not eps:
+        return best, np.zeros(len(best), bool)
+    candidates = masks if candidates is None else candidates
+    random = (rng.random(q_values.shape) + (0 if candidates is None else candidates)).argmax(1)
+    actions = np.where(rng.random(len(best)) < eps, random, best)
+    return actions, actions != best
+
+
+def explore(
+    model: "DialogDQN",
+    dialogs: Sequence[Dialog],
+    observations: np.ndarray,
+    scores: np.ndarray,
+    masks: np.ndarray | None,
+    eps: float,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return an action for each dialog, real or simulated, and whether it is an exploring one.
+
+    That is the best-scored action, or with chance ``eps`` a random one that doesn't look useless,
+    or a ``detour`` if the latest rehearsal has made the model curious.
+    """
+    candidates = masks
+    if masks is None and model.settings.useless_penalty:
+        candidates = model.uselessness.of(observations) == 0
+    actions, explored = epsilon_greedy(scores, masks, eps, rng, candidates)
+    if curiosity := model.rehearsal.curiosity:
+        for row in np.flatnonzero(rng.random(len(dialogs)) < curiosity).tolist():
+            other = detour(dialogs[row], actions[row], rng)
+            if other != actions[row] and (masks is None or masks[row, other]):
+                actions[row], explored[row] = other, True
+    return actions, explored
+
+
+def detour(dialog: Dialog, action: int, rng: np.random.Generator) -> int:
+    """Return something untried to do instead, if the action would book or end the dialog.
+
+    A user may need something that no goal mentions, such as a read-back before the booking.
+    Each kind of action is equally likely, however many slots it comes in.
+    """
+    actions = dialog.task.actions
+    act = actions.act(action, dialog.tracker)
+    if act.intent not in FAREWELLS and BOOKING not in act.informs:
+        return action
+    tried = {actions.names[action], f"inform({BOOKING})", "inform", *FAREWELLS}
+    for turn in reversed(dialog.transcript.turns):
+        if BOOKING in turn.agent.informs:
+            break
+        tried.add(turn.action)
+    kinds: dict[str, list[int]] = {}
+    for index, name in enumerate(actions.names):
+        if name not in tried:
+            kinds.setdefault(name if TICKET in name else name.partition("(")[0], []).append(index)
+    return pick(pick(list(kinds.values()), rng), rng) if kinds else action
