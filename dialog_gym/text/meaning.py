@@ -53,6 +53,7 @@ class Signal(Enum):
     RESTART = auto()  #: They want to begin again.
     OLD_BOOKING = auto()  #: They are about a booking that was made earlier.
     SEVERAL = auto()  #: They ask for several bookings at once.
+    QUESTION = auto()  #: They ask something, whether or not the table can answer it.
     HELP = auto()  #: They ask what can be booked.
 
 
@@ -61,6 +62,8 @@ class Meaning(NamedTuple):
 
     :param requests: The slots that are asked for, with ``ticket`` if a booking is
     :param unclear: Words that look like a wish, but that fit no slot
+    :param unchecked: Words of wishes that were understood, but that the table can't speak of,
+        as when it has no slot for the number of people
     :param intent: The intent of the nearest dialog act, or ``None`` if no act is near
     """
 
@@ -68,6 +71,7 @@ class Meaning(NamedTuple):
     requests: tuple[str, ...] = ()
     signals: frozenset[Signal] = frozenset()
     unclear: Sequence[str] = ()
+    unchecked: Sequence[str] = ()
     intent: str | None = None
 
     @classmethod
@@ -84,7 +88,7 @@ class Meaning(NamedTuple):
         signals = {SIGNAL_OF_INTENT[parsed.intent]} if parsed.intent in SIGNAL_OF_INTENT else set()
         if TICKET in parsed.requests:
             signals.add(Signal.NEW_BOOKING)
-        return cls(wishes, parsed.requests, frozenset(signals), (), parsed.intent)
+        return cls(wishes, parsed.requests, frozenset(signals), intent=parsed.intent)
 
     def act(self) -> Act | None:
         """Return the nearest dialog act. It leaves out wishes that come to no single value."""

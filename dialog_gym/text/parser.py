@@ -7,7 +7,7 @@ from dialog_gym.domains.domain import Domain
 from dialog_gym.text.meaning import Meaning, Relation, Signal, Wish, stated_values
 from dialog_gym.text.reading.combining import combine
 from dialog_gym.text.reading.degrees import settle_adjectives
-from dialog_gym.text.reading.doubts import doubts_of, mark_lacking_names
+from dialog_gym.text.reading.doubts import doubts_of, is_uncounted_party, mark_lacking_names
 from dialog_gym.text.reading.indifference import valueless_wishes
 from dialog_gym.text.reading.lexicon import Cue
 from dialog_gym.text.reading.party import count_party
@@ -63,13 +63,15 @@ def read(text: str, domain: Domain, heard: Act | None = None) -> Meaning:
     doubts = [*doubts_of(utterance, {wish.slot for wish in wishes})]
     wishes += [doubt for doubt in doubts if isinstance(doubt, Wish)]
     unclear = [doubt for doubt in doubts if isinstance(doubt, str)]
+    parties = [mark for mark in utterance.marks if is_uncounted_party(mark, utterance)]
+    unchecked = [f"for {utterance.typed(mark)}" for mark in parties]
 
     wished = {wish.slot for wish in wishes if wish.values or wish.relation is Relation.ANY}
     asked, is_asking = requests_of(utterance, wished & stated_values(wishes).keys())
     requests = list(dict.fromkeys([*checked, *asked]))
     signals = {*signals_of(utterance, wishes), *[Signal.SEVERAL] * wants_both}
     intent, requests = _intent(utterance, wishes, requests, is_asking or bool(checked))
-    return Meaning(wishes, tuple(requests), frozenset(signals), unclear, intent)
+    return Meaning(wishes, tuple(requests), frozenset(signals), unclear, unchecked, intent)
 
 
 def parse(text: str, domain: Domain, heard: Act | None = None) -> Act | None:

@@ -54,7 +54,8 @@ class Agent:
         is_lacking = prompt.slot in self.wishes.lacking
         asked = prompt.slot if prompt.kind is not Kind.INSTEAD or is_lacking else None
         self.wishes.add(meaning.wishes, self._last_offer, asked)
-        self._unchecked = [*dict.fromkeys([*self._unchecked, *meaning.unclear])][-MAX_UNCHECKED:]
+        unchecked = dict.fromkeys([*self._unchecked, *meaning.unclear, *meaning.unchecked])
+        self._unchecked = [*unchecked][-MAX_UNCHECKED:]
         if meaning.wishes and Signal.OTHERS not in meaning.signals:
             self._offered_rows.clear()
         self._policy.forget_answers(self._is_possible)
@@ -72,10 +73,10 @@ class Agent:
         if obstacles := self.wishes.obstacles():
             return [], self._prompter.instead(obstacles, browsed)
         if offer and self.still_stands(offer, meaning):
-            if questions and not wants_others:
+            if questions and not (wants_others and browsed):
                 answers = [self._tell(slot, offer.get(slot)) for slot in questions]
                 return answers, replace(prompt, sentences=[wording.SHALL_I_BOOK])
-            if wants_others and not browsed:
+            if Signal.OTHERS in meaning.signals and not browsed:
                 return self.offer_another()
         limit = MAX_LISTED if meaning.wishes else MAX_CHOICES
         answers = [self._answer(slot, limit) for slot in questions if slot != browsed]

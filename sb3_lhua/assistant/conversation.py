@@ -104,7 +104,7 @@ class Conversation:
         if self._prompt.kind is Kind.NEW_BOOKING and signals.isdisjoint(FRESH_STARTS):
             # These may be the details of the old booking, which must not turn into a new one.
             return self._ask_again(wording.OLD_BOOKING)
-        has_content = meaning.wishes or meaning.requests or meaning.unclear
+        has_content = meaning.wishes or meaning.requests or meaning.unclear or meaning.unchecked
         remarks: list[Sentence] = []
         if Signal.RESTART in signals:
             agent.restart()
@@ -128,6 +128,8 @@ class Conversation:
         agent, kind, signals = self._agent, self._prompt.kind, meaning.signals
         if Signal.WAIT in signals:
             return self._ask_again(wording.NO_HURRY)
+        if signals == {Signal.QUESTION}:
+            return self._ask_again(wording.NO_ANSWER)
         if kind is Kind.OFFER and Signal.YES in signals:
             return self._book()
         if kind in (Kind.OFFER, Kind.CHANGE) and signals & {Signal.OTHERS, Signal.HELP}:

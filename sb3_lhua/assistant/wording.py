@@ -12,6 +12,7 @@ Sentence = str | tuple[str, ...]
 LONGEST_QUOTE = 60
 NOT_UNDERSTOOD = ("Sorry, I didn't understand that.", "I'm afraid I still don't follow.")
 TOO_LONG = f"Please keep a message under {MAX_TEXT_LENGTH} characters."
+NO_ANSWER = ("Sorry, I can't answer that.", "I'm afraid I only know what can be booked.")
 NO_HURRY = ("Take your time.", "There is no hurry.")
 FRESH_START = "Let's start again."
 OLD_BOOKING = (

@@ -7,6 +7,7 @@ from dialog_gym.text.reading.lexicon import Cue
 from dialog_gym.text.reading.spotting import Mark, Utterance
 from dialog_gym.text.reading.wishes import Stated
 
+ALTERNATIVES = ("or", "if", "if not", "otherwise", "maybe", "perhaps", "possibly")
 CORRECTIONS = (Cue.CORRECTION, Cue.NO, Cue.WAIT, Cue.DROP, Cue.CANCEL)
 
 
@@ -39,7 +40,7 @@ def _joined(
     links, allowed = {each.word for each in between}, set(second.values)
     shared = [value for value in first.values if value in allowed]
     is_change = "to" in links and earlier.clause.has(Cue.CHANGE)
-    is_alternative = not links.isdisjoint(("or", "if not", "otherwise", "if"))
+    is_alternative = not links.isdisjoint(ALTERNATIVES)
     if not is_alternative and (is_change or any(each.cue in CORRECTIONS for each in between)):
         return second, False
     if shared and not is_alternative:

@@ -58,7 +58,8 @@ def degree_wish(mark: Mark, utterance: Utterance) -> Wish | None:
     measure, (_, grade, form) = utterance.vocabulary.measures[slot], mark.degree
     modifier = mark.before()
     words = utterance.typed(modifier if is_modified(mark) else mark, mark)
-    is_ruled_out = is_negated(mark)
+    # "Nothing cheaper?" asks for something cheaper.
+    is_ruled_out = is_negated(mark) and not (form is Form.COMPARATIVE and mark.clause.is_question)
     if is_ruled_out and form is Form.PLAIN and modifier.word not in ("more", "less"):
         return _short_of(grade, slot, measure, f"not {words}")
     if is_ruled_out:
@@ -87,6 +88,9 @@ def _slot_of(mark: Mark, degree: Degree, utterance: Utterance) -> str | None:
     if degree.form is Form.PLAIN and degree.dimension != "price" and not _describes_booking(mark):
         return None
     named = [slot for name in names for slot in name.slots]
+    if mark.word in ("early", "late") and not any(measures[slot].times for slot in mark.slots):
+        # "We'll arrive late" is about no date.
+        return next((slot for slot in mark.slots if slot in (*named, focus)), None)
     # Of a date and a time, "a later one" is about the time.
     return min(
         mark.slots,

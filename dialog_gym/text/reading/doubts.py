@@ -7,6 +7,7 @@ from dialog_gym.text.meaning import Relation, Wish
 from dialog_gym.text.reading import lexicon
 from dialog_gym.text.reading.lexicon import Cue, Form
 from dialog_gym.text.reading.negation import is_negated, is_only_mentioned
+from dialog_gym.text.reading.party import counts_people
 from dialog_gym.text.reading.placing import NAME_LINKS, SENTENCE, framing, leading_to
 from dialog_gym.text.reading.ranges import bound_of
 from dialog_gym.text.reading.spelling import english_words
@@ -54,7 +55,12 @@ def doubts_of(utterance: Utterance, wished: set[str]) -> Iterator[Wish | str]:
     :param wished: The slots that the utterance has already made wishes of
     """
     for mark in utterance.marks:
-        if mark.is_used or mark.slot or is_only_mentioned(mark):
+        if (
+            mark.is_used
+            or mark.slot
+            or is_only_mentioned(mark)
+            or is_uncounted_party(mark, utterance)
+        ):
             continue
         if _is_vaguely_wished(mark, utterance) and mark.slots[0] not in wished:
             yield Wish(mark.slots[0], Relation.UNSURE)
@@ -71,6 +77,15 @@ def doubts_of(utterance: Utterance, wished: set[str]) -> Iterator[Wish | str]:
                 opener = mark.before(FILLERS)
                 is_ruled_out = opener.word == "no" or opener.cue in (Cue.WITHOUT, Cue.NOT)
                 yield f"no {words}" if is_ruled_out else words
+
+
+def is_uncounted_party(mark: Mark, utterance: Utterance) -> bool:
+    """Whether a number is of people, in a domain that has no slot for them."""
+    vocabulary, quantity = utterance.vocabulary, mark.quantity
+    if mark.slot or vocabulary.party or vocabulary.capacity or not (quantity and quantity.is_bare):
+        return False
+    is_for = mark.before().word == "for" and mark.after().cue is not Cue.UNKNOWN
+    return (quantity.number or 0) > 1 and (is_for or counts_people(mark))
 
 
 def _is_vaguely_wished(name: Mark, utterance: Utterance) -> bool:
@@ -101,6 +116,10 @@ def _stray_quantity(mark: Mark, utterance: Utterance) -> Iterator[str]:
     is_idle = (
         quantity.number == 1 or (quantity.is_ordinal and is_spelt) or mark.word in ("sun", "sat")
     )
+    if quantity.is_ordinal and mark.before().word not in lexicon.POSSESSIVES:
+        # "Second class" is a wish, but "the first time" is none.
+        is_named = after.cue is Cue.NAME and after.slots[0] not in utterance.vocabulary.measures
+        is_idle &= not (is_named or after.cue in (Cue.UNKNOWN, Cue.DEGREE))
     is_idle |= quantity.is_bare and len(utterance.marks) == 1
     if (is_idle and not bound_of(mark)) or is_age or counts_bookings(mark, utterance):
         return
@@ -183,14 +202,14 @@ def _looks_like_wish(first: Mark, last: Mark, utterance: Utterance) -> bool:
         return False
     if first.before().slot and not first.before().quantity:
         return False  # It only goes on from a value, as in "a double bed".
-    if last.word.endswith("ing") and last.after(lexicon.ARTICLES).slot:
+    if last.word.endswith("ing") and after.word in lexicon.ARTICLES and after.after().slot:
         return False  # It only leads to a value, as in "facing the sea".
     if before.word in WISH_WORDS or before.cue in WISH_CUES:
         is_verb = before.cue is Cue.NOT and before.before().word in lexicon.AUXILIARIES - {"is"}
         return not (is_verb and first.before() is before and first.after())
     if TICKET in after.slots or (after.slot and not after.quantity and after.cue is Cue.VALUE):
         return first.before().word not in ("to", "i", "we", "you", "please")
-    if before.word in ("in", "on", "at", "by", "to", "from", "see", "watch", "for"):
+    if before.word in ("in", "on", "at", "by", "to", "see", "watch", "for"):
         has_article = first.before().word == "the" and before.word in ("in", "on", "at", "by")
         return has_article or _is_name(first, utterance)
     if before.word in ("is", "are") and before.before().word in ("that", "which", "it"):

@@ -152,6 +152,8 @@ STAY_NAMES = word_set(_WORDS["stay_names"])
 COMPANIONS = word_set(_WORDS["companions"])
 PEOPLE = word_set(_WORDS["people"]) | COMPANIONS
 ADMISSIONS = word_set(_WORDS["admissions"])
+ROLES = word_set(_WORDS["roles"])
+COMPLAINTS = word_set(_WORDS["complaints"])
 GRAMMAR = word_set(_WORDS["grammar"])
 EVERYDAY = word_set(_WORDS["everyday"]) | GRAMMAR | PEOPLE | ADMISSIONS
 

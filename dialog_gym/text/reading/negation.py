@@ -17,6 +17,8 @@ NOUN_LINKS: set[str | Cue] = {
 # What may stand between the items of a list.
 LIST_LINKS = {*lexicon.ARTICLES, *lexicon.PREPOSITIONS, Cue.NAME, Cue.THING, *BOUNDS}
 LIST_JOINERS = ("or", "nor", "and")
+INTRODUCTIONS = ("my name is", "name is", "this is", "call me")
+DENIALS = (Cue.NO, Cue.NOT, Cue.WITHOUT)
 # A negation doesn't reach past one of these.
 NEW_THOUGHT = lexicon.word_set("i we just only that which who when where")
 
@@ -27,11 +29,8 @@ def is_wish(mark: Mark) -> bool:
 
 def is_negated(mark: Mark) -> bool:
     """Whether the person rules out what a mark says."""
-    if _is_negated_before(mark) or _is_negated_after(mark):
+    if _is_negated_before(mark) or _is_negated_after(mark) or _is_exception(mark):
         return True
-    # "Not Monday morning" rules out both words, which is never wrong.
-    if mark.cue is Cue.DAY_PART and mark.before().quantity:
-        return is_negated(mark.before())
     item, joiner = previous_item(mark)
     if item and (joiner or _is_list_continued(mark)):
         return is_negated(item) and not (joiner == "and" and mark.after().cue is Cue.PRAISE)
@@ -42,7 +41,11 @@ def is_given_up(mark: Mark) -> bool:
     """Whether the person takes a wish back, as in "forget the sea view"."""
     before = mark.before({*lexicon.ARTICLES, "about", "be", "for", "to"})
     is_about = mark.before(lexicon.ARTICLES).word in ("about", "if", "whether")
-    if before.cue in (Cue.DROP, Cue.NEEDLESS) or (before.cue is Cue.ANY and is_about):
+    if (
+        before.cue in (Cue.DROP, Cue.NEEDLESS)
+        or before.word == "skip"
+        or (before.cue is Cue.ANY and is_about)
+    ):
         return True
     verb = mark.after((Cue.NAME, Cue.THING))
     last = verb.after(lexicon.INTENSIFIERS) if verb.word in ("is", "does", "are") else verb
@@ -57,7 +60,15 @@ def is_only_mentioned(mark: Mark) -> bool:
         return False
     if clause.has(Cue.ASIDE) or mark.before(("about", *lexicon.ARTICLES)).cue is Cue.UNSURE:
         return True
+    if before.word in INTRODUCTIONS and not mark.quantity:
+        return True
     if before.word in ("is", "was") and before.before().word in lexicon.COMPANIONS:
+        return True
+    # What is said of a value in words that aren't understood may be praise or a complaint.
+    unknown = [each for each in mark.later() if each.cue is Cue.UNKNOWN and not each.slot]
+    is_subject = mark.before(lexicon.ARTICLES).word in ("", "and", "but", "because")
+    is_described = any(each.before(lexicon.INTENSIFIERS).word in ("is", "are") for each in unknown)
+    if is_subject and is_described and not (is_negated(mark) or clause.is_question):
         return True
     days = mark.quantity.days if mark.quantity else ()
     if not (mark.cue is Cue.DAY_PART or (days and days[0].ahead is not None)):
@@ -121,22 +132,43 @@ def _is_negated_before(mark: Mark) -> bool:
 
 
 def _is_negated_after(mark: Mark) -> bool:
-    """Whether the clause goes on as in "Monday doesn't work" or "Monday is no good"."""
+    """Whether the clause goes on as in "Monday doesn't work" or "the street is too noisy"."""
+    if any(each.cue in (Cue.WANT, Cue.BOOK) for each in mark.earlier()):
+        return False
     later = mark.later()
     for at, each in enumerate(later):
+        if each.word in lexicon.COMPLAINTS and each.before().cue not in DENIALS:
+            return True
         if (is_wish(each) and each.cue is not Cue.DAY_PART) or each.word in (
             "that",
             "which",
             "with",
         ):
-            break
-        is_verbal = each.word == "not" and each.before().word in lexicon.AUXILIARIES
-        if each.cue is Cue.BAD or is_verbal:
+            return False
+        follows_verb = each.before(("far", "way", "a", "bit", "much")).word in lexicon.AUXILIARIES
+        if each.word == "too" and follows_verb and each.after():
+            return True
+        is_not = each.word == "not" and (follows_verb or each.after().cue is not Cue.UNKNOWN)
+        if each.cue is Cue.BAD or is_not:
             return not any(is_wish(rest) or rest.cue is Cue.NAME for rest in later[at:])
-        if each.cue is Cue.NOT and not each.after() and each.word != "not":
+        if each.cue is Cue.NOT and not each.after():
             return True  # "Italian I hate".
+    reply = mark.clause.marks[-1].next
+    if mark.clause.is_question and reply and reply.cue in (Cue.NO, Cue.NOT):
+        return not any(map(is_wish, reply.later()))  # "Monday? No way."
     item, joiner = _next_item(mark)
     return bool(item) and bool(joiner) and _is_negated_after(item)
+
+
+def _is_exception(mark: Mark) -> bool:
+    """Whether a value ends a phrase such as "any day but the 6th"."""
+    but = mark.before({*lexicon.ARTICLES, *lexicon.PREPOSITIONS})
+    if but.word != "but" or not (name := but.previous):
+        return False
+    is_of_slot = mark.slot in name.slots or name.cue in (Cue.THING, Cue.DAY_PART)
+    is_of_slot |= mark.cue is Cue.DAY_PART and name.cue is Cue.NAME
+    opener = name.before(("type of", "kind of"))
+    return name.word == "any" or (is_of_slot and (opener.cue is Cue.ANY or opener.word == "every"))
 
 
 def _is_when(mark: Mark) -> bool:

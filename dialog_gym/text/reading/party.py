@@ -76,6 +76,8 @@ def _size(mark: Mark, utterance: Utterance, slot: str) -> int:
         if mark.word == "parents" or (mark.word == "couple" and utterance.focus in ("", slot)):
             return 2
         return int(mark.word in lexicon.COMPANIONS)
+    if before.word in JOINERS and mark.word in lexicon.COMPANIONS:
+        return 1
     is_alone = (before.word, mark.word) in ALONE or mark.word in ("alone", "solo")
     return int(is_alone and noun.word not in JOINERS and noun.word != "with")
 

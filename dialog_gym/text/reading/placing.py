@@ -82,7 +82,10 @@ def evidence(mark: Mark, slot: str, utterance: Utterance) -> float:
     is_in_focus = slot == utterance.focus and all(m.slot != slot for m in utterance.marks)
     weight: float = framing(mark, slot, utterance) + IN_FOCUS * is_in_focus
     after, before = mark.after(), _name_before(mark)
-    if slot in after.slots and after.cue is Cue.NAME and slot not in utterance.vocabulary.truths:
+    # In "depart Leeds arrive York", each name goes with the value after it.
+    is_next_name = slot in utterance.vocabulary.ends and after.after(NAME_LINKS).cue is not Cue.WORD
+    is_name = after.cue is Cue.NAME and slot not in utterance.vocabulary.truths and not is_next_name
+    if is_name and slot in after.slots:
         weight += NAME_AFTER
     if slot in before.slots or slot in bound_of(mark).slots:
         weight += NAME_BEFORE
@@ -140,11 +143,13 @@ def _needed(mark: Mark, slot: str, utterance: Utterance) -> float:
         is_unlike_count = is_telling or is_long or _is_label(mark)
         return 0 if is_unlike_count and mark.entries else IN_FOCUS + FITS
     is_plain = mark.cue is Cue.UNKNOWN or (mark.end - mark.start > 1 and mark.cue is Cue.WORD)
-    if mark.word in lexicon.PEOPLE and _is_about_party(mark):
+    is_speaker = slot in vocabulary.person_slots and mark.before().word == "am"
+    if is_speaker or (mark.word in lexicon.PEOPLE and _is_about_party(mark)):
         return SENTENCE
     if slot not in vocabulary.chosen:
         is_wished = mark.before(lexicon.ARTICLES).word in ("with", "no", "near", "in", "at", "on")
         is_wished |= mark.before().word in ("a", "an") or is_negated(mark)
+        is_wished &= not mark.before().slot
         if mark.is_partial and slot != utterance.focus:
             return 0 if is_plain and is_wished else SENTENCE
         return 0 if is_plain else IN_FOCUS
@@ -215,7 +220,7 @@ def _lead_evidence(mark: Mark, slot: str, utterance: Utterance) -> float:
     if any(other.slot == slot for other in utterance.marks):
         return -FITS
     if end is not lexicon.START:
-        return 0
+        return FORM * (mark.after().word == "from")
     # "Leeds to York", "between Leeds and York", and "I am in Leeds".
     following = mark.next.next if mark.next and mark.next.word == "and" else mark.next
     is_paired = following is not None and any(entry.slot == slot for entry in following.entries)
@@ -235,7 +240,11 @@ def _quantity_evidence(mark: Mark, quantity: Quantity, slot: str, utterance: Utt
         is_money = unit in CURRENCIES.values() and measure.dimension == "price"
         return weight + FORM * (unit == measure.unit or is_money)
     if quantity.is_ordinal:
-        is_day = bool(measure.days) and mark.after().cue not in NOUNS and mark.after().word != "1"
+        is_day = (
+            bool(measure.days)
+            and mark.after().cue not in (*NOUNS, Cue.DEGREE)
+            and mark.after().word != "1"
+        )
         is_spelt = utterance.tokens[mark.start].typed.isalpha()
         return weight + FORM * (is_day and (not is_spelt or before.word == "the"))
     return weight + _bare_number_evidence(mark, slot, utterance)
@@ -262,7 +271,9 @@ def _bare_number_evidence(mark: Mark, slot: str, utterance: Utterance) -> float:
     if measure.times:
         is_time = before.word in ("at", "from") or bound.cue in TEMPORAL_BOUNDS
         is_time |= Cue.DAY_PART in (mark.after(("in", "the", "at")).cue, before.cue)
-        return FORM if is_time else HINT * is_wide
+        # After an offer, "make it 8" may be the time as well as the party.
+        is_bare_change = utterance.answers_offer and before.cue is Cue.WANT and not after
+        return FORM if is_time else HINT * (is_wide or is_bare_change)
     if measure.days:
         return HINT * (before.word == "the")
     if measure.dimension == "price":

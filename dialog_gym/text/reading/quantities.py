@@ -16,6 +16,11 @@ MONTHS = {name.lower(): at for at, names in enumerate(CALENDAR.MONTHS, 1) for na
 WEEKDAYS = {name.lower(): at for at, names in enumerate(CALENDAR.WEEKDAYS) for name in names}
 WEEKDAYS |= {f"{name}s": at for name, at in WEEKDAYS.items()} | {"thur": 3, "thurs": 3}
 WEEK_PARTS = {"weekend": (5, 6), "weekday": (0, 1, 2, 3, 4), "midweek": (1, 2, 3)}
+MONTH_PARTS = {
+    **dict.fromkeys(("early", "start", "beginning"), range(1, 11)),
+    **dict.fromkeys(("mid", "middle"), range(11, 21)),
+    **dict.fromkeys(("late", "end"), range(21, 32)),
+}
 # These are words in their own right, so they name a month only with a day or after "in".
 DOUBTFUL_MONTHS = lexicon.word_set("may march mar jan")
 # Each unit of time, as the unit that it is compared in and how many of those it holds.
@@ -28,6 +33,11 @@ SPANS = {
     "day": ("day", 1),
     "week": ("day", 7),
     "fortnight": ("day", 14),
+}
+# Besides digits, only these words can begin a quantity.
+OPENERS = {
+    *(*MONTHS, *MONTH_PARTS, *WEEKDAYS, *WEEK_PARTS, *(f"{part}s" for part in WEEK_PARTS)),
+    *lexicon.word_set("today tomorrow this day half quarter a an couple single"),
 }
 NUMBER = re.compile(r"\d{1,15}(\.\d+)?")
 CLOCK = re.compile(r"([01]?\d|2[0-3])(?:[:.]([0-5]\d)(?::\d\d)?)?|([01]\d|2[0-3])([0-5]\d)")
@@ -69,6 +79,9 @@ class Quantity(NamedTuple):
 
 def quantity_at(tokens: Sequence[Token], start: int) -> tuple[Quantity, int] | None:
     """Return the quantity that begins at a token, and the position after it."""
+    word = tokens[start].word
+    if word not in OPENERS and not word[:1].isdecimal():
+        return None
     run = _Run(tokens, start)
     for read in (run.date, run.time, run.number):
         if found := read():
@@ -125,6 +138,11 @@ class _Run:
             return Quantity(days=_numeric_days(word)), 1
         if (found := self.calendar_day()) and found[0].month:
             return Quantity(days=(found[0],)), found[1]
+        month_at = 1 + (self.word(1) == "of")
+        if word in MONTH_PARTS and (month := MONTHS.get(self.word(month_at))):
+            return Quantity(
+                days=tuple(Day(None, month, day) for day in MONTH_PARTS[word])
+            ), month_at + 1
         if word in MONTHS and (word not in DOUBTFUL_MONTHS or self.before in ("in", "of", "for")):
             return Quantity(days=(Day(month=MONTHS[word]),)), 1
         return None
@@ -184,6 +202,8 @@ class _Run:
 
     def number(self) -> tuple[Quantity, int] | None:
         word, length = self.word(0), 1
+        if (word, self.word(1), self.word(2)) == ("half", "an", "hour"):
+            return Quantity(30, "minute"), 3
         if word in ("a", "an") and self.whole(1, 1000) in (100, 1000):
             word, length = self.word(1), 2
         elif word == "couple" and self.word(1) == "of":
@@ -195,14 +215,18 @@ class _Run:
             word = "1" if is_length else word
         if not NUMBER.fullmatch(word := word.removesuffix(ORDINAL)):
             return None
-        number, unit = float(word), self.word(length)
+        number = float(word)
+        if self.word(length) == "k":
+            number, length = 1000 * number, length + 1
+        unit = self.word(length)
         days = (Day(day=int(number)),) if word.isdecimal() and 1 <= number <= 31 else ()
         if self.token(0).is_ordinal:
             return Quantity(number, days=days, is_ordinal=True), 1
         if unit in CURRENCIES.values():
             return Quantity(number, unit), length + 1
         if span := span_unit(unit):
-            return Quantity(number * span[1], span[0]), length + 1
+            has_half = [self.word(length + at) for at in (1, 2, 3)] == ["and", "a", "half"]
+            return Quantity((number + has_half / 2) * span[1], span[0]), length + 1 + 3 * has_half
         return Quantity(number, times=_clock_times(word), days=days), length
 
 

@@ -7,12 +7,13 @@ from dialog_gym.text.meaning import Signal, Wish
 from dialog_gym.text.reading import lexicon
 from dialog_gym.text.reading.doubts import counts_bookings
 from dialog_gym.text.reading.lexicon import Cue
-from dialog_gym.text.reading.spotting import Mark, Utterance
+from dialog_gym.text.reading.ranges import BOUNDS
+from dialog_gym.text.reading.spotting import Clause, Mark, Utterance
 
 RESERVATIONS = (
     *(Cue.NO, Cue.NOT, Cue.WITHOUT, Cue.BAD, Cue.BUSY, Cue.WAIT, Cue.UNSURE, Cue.UNDECIDED),
     *(Cue.CANCEL, Cue.WITHDRAW, Cue.DROP, Cue.NEEDLESS, Cue.CHANGE, Cue.OTHER, Cue.RESTART),
-    *(Cue.QUESTION, Cue.ASKS, Cue.CHECK, Cue.HELP, Cue.VAGUE_DATE, Cue.SEVERAL),
+    *(Cue.QUESTION, Cue.ASKS, Cue.CHECK, Cue.HELP, Cue.VAGUE_DATE, Cue.SEVERAL, Cue.ANY),
 )
 CONDITIONS = lexicon.word_set("but if unless though although however provided assuming almost")
 # Praise is a yes only with nothing but these words around it.
@@ -94,8 +95,10 @@ def signals_of(utterance: Utterance, wishes: Sequence[Wish]) -> Iterator[Signal]
     agrees = _agrees(utterance)
     if agrees:
         yield Signal.YES
+    if any(map(_is_open_question, utterance.clauses)):
+        yield Signal.QUESTION
     for mark in utterance.marks:
-        if mark.slot or (mark.after().slot and mark.cue is Cue.NO):
+        if mark.slot or (mark.cue is Cue.NO and mark.after(BOUNDS).slot):
             continue
         if _names_something_new(mark):
             yield Signal.NEW_BOOKING
@@ -111,6 +114,13 @@ def signals_of(utterance: Utterance, wishes: Sequence[Wish]) -> Iterator[Signal]
                 yield signal
         elif signal and not (signal in (Signal.GO_ON, Signal.NEW_BOOKING) and _is_denied(mark)):
             yield signal
+
+
+def _is_open_question(clause: Clause) -> bool:
+    """Whether a clause asks something, other than for a booking or for what there is."""
+    is_question = clause.is_question and len(clause.marks) > 2
+    is_question |= clause.opener.word in lexicon.QUESTION_WORDS
+    return is_question and not clause.has(Cue.BOOK, Cue.BOOK_IT, Cue.WANT, Cue.HELP, Cue.OTHER)
 
 
 def _is_meant_as_withdrawal(mark: Mark) -> bool:

@@ -16,7 +16,6 @@ ONE_TYPO, TWO_TYPOS = 4, 8
 UNSEEN = 50
 VALUE_ENDINGS = ("s", "es", "ly", "ern")
 ALL_ENDINGS = (*VALUE_ENDINGS, "ed", "ing")
-NAME_ENDINGS = (*ALL_ENDINGS, "er")
 # The dictionary lacks some of these, such as "wifi".
 LISTED_WORDS = frozenset(word for group in lexicon.SYNONYMS for word in group)
 REMEMBERED_WORDS = 4096
@@ -63,7 +62,7 @@ class Speller:
             return word
         for known, endings in (
             (self._values, VALUE_ENDINGS),
-            (self._names, NAME_ENDINGS),
+            (self._names, ALL_ENDINGS),
             (lexicon.EVERYDAY, ALL_ENDINGS),
         ):
             for form in (*_stems(word, endings), f"{word}s"):

@@ -113,7 +113,9 @@ class Utterance:
             for token in tokenize(text)
         ]
         self.words = [token.word for token in self.tokens[:-1]]
-        self.marks = self._join(self._join(self._longest_marks(), self._as_range), self._as_part)
+        self.marks = self._longest_marks()
+        for join in (self._as_range, self._as_part, self._as_title):
+            self.marks = self._join(self.marks, join)
         self.clauses = self._link()
 
     def has(self, *cues: Cue) -> bool:
@@ -220,6 +222,20 @@ class Utterance:
         if entries:
             first.entries, first.is_partial = entries, True
         return first, end
+
+    def _as_title(self, marks: list[Mark], at: int) -> tuple[Mark, int]:
+        """Join a name that the table lacks, such as "Mission Impossible", into one unknown mark."""
+        first, end = marks[at], at
+        while at and end < len(marks) and self._is_title_word(marks[end]):
+            end += 1
+        run = marks[at:end]
+        if len(run) < 2 or self.text.istitle() or all(mark.cue is not Cue.UNKNOWN for mark in run):
+            return first, at + 1
+        return Mark(first.start, run[-1].end, " ".join(m.word for m in run), Cue.UNKNOWN), end
+
+    def _is_title_word(self, mark: Mark) -> bool:
+        is_free = not (mark.entries or mark.quantity or mark.follows_pause) and mark.word != "i"
+        return is_free and self.tokens[mark.start].typed.istitle()
 
     def _containing(self, mark: Mark) -> Sequence[Entry]:
         is_free = mark.cue in (Cue.UNKNOWN, Cue.WORD) and not (mark.entries or mark.quantity)

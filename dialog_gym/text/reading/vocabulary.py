@@ -101,6 +101,7 @@ class Vocabulary:
         self.counts_nights = self.stay is not None and "nights" in names[self.stay]
         self.date_slots = [slot for slot, measure in self.measures.items() if measure.days]
         self.time_slots = [slot for slot, measure in self.measures.items() if measure.times]
+        self.person_slots = [slot for slot in self.slots if lexicon.ROLES.intersection(names[slot])]
         self._add_senses(domain, phrases)
         others = self._cue_words | self.everyday
         self.respell = Speller(self._value_words, self._name_words, others).respell
@@ -193,7 +194,8 @@ class Vocabulary:
         for slot in self.slots:
             for text in self._implied_names(slot):
                 self._add(text, Sense(Cue.NAME, [slot]), key_of(words_of(text)) not in stated)
-        own_things = (word.removesuffix("s") for word in words_of(readable_name(domain.name)))
+        title = re.findall(r"[^\W\d]+", readable_name(domain.name))
+        own_things = (word.removesuffix("s") for word in title if word not in lexicon.GRAMMAR)
         for text in (*lexicon.CUES[Cue.THING], *own_things):
             self._add(text, Sense(Cue.THING, [TICKET]), shares=True)
 
@@ -220,7 +222,7 @@ class Vocabulary:
             yield from (f"{kind} of {words[0]}" for kind in ("type", "kind", "sort"))
         if measure := self.measures.get(slot):
             words += ["date"] * bool(measure.days) + ["time"] * bool(measure.times)
-            words += [measure.dimension] * (measure.dimension != "time")
+            words += [measure.dimension] * (measure.dimension in ("price", "duration"))
             if measure.numbers and measure.unit:
                 yield measure.unit
         for word in words:
@@ -233,6 +235,8 @@ class Vocabulary:
                 for text in lexicon.RELATED.get(word, ())
                 if text not in lexicon.GRAMMAR or text in lexicon.QUESTION_WORDS
             )
+        if slot in self.person_slots:
+            yield "who"
         if slot in self.ends:
             yield from self.ends[slot].words
         if slot in (self.party, self.capacity):

@@ -45,6 +45,8 @@ def _wishes_of(mark: Mark, utterance: Utterance) -> Iterator[Wish]:
     elif mark.slot:
         yield from _value_wishes(mark, mark.slot, _match(mark, utterance), utterance)
     elif mark.day_part and (slot := _time_slot(mark, utterance)):
+        if mark.before().slot in vocabulary.date_slots and is_negated(mark.before()):
+            return  # "Not Monday morning" rules out the whole day, which is never wrong.
         found = ranges.match_day_part(
             vocabulary.measures[slot], mark.day_part, mark.before(("the",)).cue
         )
@@ -147,10 +149,10 @@ def _bound(mark: Mark, literal: Sequence[str], utterance: Utterance) -> Cue | No
         return None
     if measure.dimension == "price":
         is_budget = "budget" in utterance.words or any(
-            m.word in ("spend", "pay") for m in mark.earlier()
+            m.word in ("spend", "pay", "have") for m in mark.earlier()
         )
         is_listed = mark.quantity.number in measure.numbers.values()
-        is_sum = mark.slot == utterance.focus or mark.before().word in ("for", "have")
+        is_sum = mark.slot == utterance.focus or mark.before().word == "for"
         return Cue.AT_MOST if is_budget or (is_sum and not is_listed) else None
     if mark.slot == vocabulary.capacity:
         return Cue.AT_LEAST
@@ -183,7 +185,9 @@ def _truth_wishes(name: Mark, utterance: Utterance) -> Iterator[Wish]:
     slot = name.slots[0]
     truths = utterance.vocabulary.truths[slot]
     is_asked_about = any(each.cue in (Cue.QUESTION, Cue.REMINDER) for each in name.earlier())
-    is_needless = name.clause.has(Cue.NEEDLESS, Cue.DROP) and is_given_up(name)
+    is_needless = is_given_up(name) and (
+        name.clause.has(Cue.NEEDLESS, Cue.DROP) or "skip" in utterance.words
+    )
     if is_needless:
         yield from rather_without(slot, utterance)
     elif not is_asked_about and not name.clause.has(Cue.ANY, Cue.UNSURE, Cue.NONE_FOUND):
