@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from dialog_gym.acts import BOOKING, TICKET
 from dialog_gym.common.spelling import unknown_name
-from dialog_gym.domains.slot_names import is_noun, readable_name
+from dialog_gym.domains.slot_names import counted_noun, is_noun, readable_name
 
 VALUE = "{value}"
 MAX_PHRASE_LENGTH = 500
@@ -68,7 +68,9 @@ def _defaults(slot: str, name: str) -> SlotPhrases:
         )
     return SlotPhrases(
         name,
-        f"What {name} would you like?",
+        f"How many {counted}?"
+        if (counted := counted_noun(name))
+        else f"What {name} would you like?",
         f"The {name} is {VALUE}.",
         (f"What is the {name}?", f"Can you tell me the {name}?"),
         (f"The {name} should be {VALUE}.", f"For the {name}, I would like {VALUE}."),

@@ -29,6 +29,10 @@ SPELT_OUT = {
     "zip": "zip code",
 }
 ABBREVIATIONS = ("addr", "id", "mpaa", "num", "sys")
+COUNTED = re.findall(
+    r"\w+",
+    "adults children days guests nights participants passengers patients players seats tickets",
+)
 NOT_NOUNS = re.compile(r"^(is|has|can|allowed|good for|near)\b|\b(allowed|friendly|at|by|to|from)$")
 
 
@@ -44,6 +48,12 @@ def readable_name(slot: str) -> str:
 def is_noun(name: str) -> bool:
     """Whether "the ..." suits a name. It doesn't suit "kids allowed"."""
     return not NOT_NOUNS.search(name)
+
+
+def counted_noun(name: str) -> str | None:
+    """Return what a slot counts, such as "people" for "number of people", if it counts anything."""
+    noun = name.removeprefix("number of ")
+    return noun if noun != name or noun in COUNTED else None
 
 
 def _unglue(word: str) -> list[str] | None:

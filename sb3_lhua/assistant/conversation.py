@@ -139,7 +139,7 @@ class Conversation:
             if kind is Kind.OFFER:
                 return self._move_to(prompts.CHANGE, wording.NOT_BOOKED_YET)
             if kind in (Kind.CHANGE, Kind.INSTEAD, Kind.UNCLEAR):
-                return [wording.WHAT_TO_CHANGE[::-1]]
+                return [wording.CHANGE_OR_STOP]
         is_first_hello = len(self.words) == 1 and meaning.intent in (None, "greeting")
         if kind in IDLE and (signals or not is_first_hello) and (signals or meaning.intent):
             return self._move_to(agent.next_prompt())

@@ -103,7 +103,17 @@ class Prompter:
         return self._choice(Kind.INSTEAD, sentences, slot, values, limit)
 
     def unclear(self, words: Sequence[str]) -> Prompt:
-        sentences = [self.wording.unclear(words), wording.GO_ON_WITHOUT]
+        """Ask about words that fit no slot. If no wish is known yet, hint at what there is."""
+        domain, sentences = self._wishes.domain, [self.wording.unclear(words)]
+        kinds = [
+            slot
+            for slot in domain.ask
+            if slot not in (*self._vocabulary.measures, *self._vocabulary.truths)
+        ]
+        slot = domain.lead or next(iter(kinds), None)
+        if slot and not self._wishes and (listed := self.listed(slot, self._wishes.values(slot))):
+            sentences.append(self.wording.available(slot, listed))
+        sentences.append(wording.GO_ON_WITHOUT)
         return Prompt(Kind.UNCLEAR, sentences, Act("confirm_question"))
 
     def offer(self, row: Mapping[str, str], unchecked: Sequence[str]) -> Prompt:

@@ -72,6 +72,10 @@ class Wishes:
                 if wish.slot in waived or (wish.slot == asked and is_repeat):
                     self.settled.add(wish.slot)
         self._keep_day(wishes, spoken_of)
+        # "The cheapest" is an answer to any question about the row.
+        is_extreme = bool(wishes) and all(wish.slot in self.extremes for wish in wishes)
+        if asked and is_extreme and asked not in self.domain.details:
+            self.settled.add(asked)
 
     def rows(self, ignoring: Iterable[str] = ()) -> Mask:
         """Return the rows that meet the demands, or all but those of some slots."""

@@ -27,7 +27,11 @@ NEW_BOOKING = (
 )
 WHAT_TO_CHANGE = (
     "What would you like to change?",
-    'Tell me what should be different, or say "cancel" to stop.',
+    'Tell me what should be different, or say "book it" or "cancel".',
+)
+CHANGE_OR_STOP = (
+    'Then tell me what to change, or say "cancel" to stop.',
+    'Shall we change something? You can also say "cancel".',
 )
 NOT_BOOKED_YET = "Nothing is booked yet."
 NO_OTHER_ROW = ("I have nothing else that meets your wishes.", "There is no other match.")

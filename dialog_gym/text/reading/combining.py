@@ -28,7 +28,8 @@ def combine(stated: Sequence[Stated], utterance: Utterance) -> tuple[list[Wish],
         else:
             earlier, at = latest[wish.slot]
             between = [each for each in utterance.marks if earlier.start < each.start < mark.start]
-            wishes[at], is_second = _joined(wishes[at], wish, earlier, between, mark)
+            (wishes[at], *lacking), is_second = _joined(wishes[at], wish, earlier, between, mark)
+            wishes += lacking
             latest[wish.slot] = mark, at
             wants_both |= is_second
     return wishes, wants_both
@@ -36,30 +37,31 @@ def combine(stated: Sequence[Stated], utterance: Utterance) -> tuple[list[Wish],
 
 def _joined(
     first: Wish, second: Wish, earlier: Mark, between: Sequence[Mark], mark: Mark
-) -> tuple[Wish, bool]:
+) -> tuple[list[Wish], bool]:
+    """Return what two wishes of one slot come to, and whether they ask for two bookings."""
     links, allowed = {each.word for each in between}, set(second.values)
-    shared = [value for value in first.values if value in allowed]
-    is_change = "to" in links and earlier.clause.has(Cue.CHANGE)
+    both_words = first.words if first.values == second.values else f"{first.words} {second.words}"
     is_alternative = not links.isdisjoint(ALTERNATIVES)
-    if not is_alternative and (is_change or any(each.cue in CORRECTIONS for each in between)):
-        return second, False
-    if shared and not is_alternative:
-        words = first.words if first.values == second.values else f"{first.words} {second.words}"
-        likeliest = [value for value in (*first.likeliest, *second.likeliest) if value in shared]
-        return first._replace(values=shared, words=words, likeliest=likeliest), False
-    is_narrowing = earlier.is_partial or mark.is_partial or earlier.day_part or mark.day_part
-    is_listed = is_alternative or "and" in links or mark.follows_pause
-    if (is_narrowing and not is_listed) or (not is_alternative and not (first.values and allowed)):
-        # Together they name something that the table lacks.
-        lacking = first if not first.values else second
-        words = f"{first.words} {second.words}" if first.values and allowed else lacking.words
-        return lacking._replace(values=[], words=words), False
-    values = list(dict.fromkeys([*first.values, *second.values]))
+    if not is_alternative:
+        is_change = "to" in links and earlier.clause.has(Cue.CHANGE)
+        if is_change or any(each.cue in CORRECTIONS for each in between):
+            return [second], False
+        if shared := [value for value in first.values if value in allowed]:
+            likeliest = [
+                value for value in (*first.likeliest, *second.likeliest) if value in allowed
+            ]
+            return [Wish(first.slot, Relation.ONE_OF, shared, both_words, likeliest)], False
+        if not (first.values and allowed):
+            return sorted((first, second), key=lambda wish: not wish.values), False
+        is_one_name = not between and not mark.follows_pause
+        if is_one_name and (earlier.is_partial or mark.is_partial):
+            return [Wish(first.slot, words=both_words)], False
     is_fallback = is_alternative and "or" not in links
     preferred = first if (is_fallback and first.values) or not allowed else second
-    likeliest = [*(preferred.likeliest or preferred.values)]
+    values = list(dict.fromkeys([*first.values, *second.values]))
+    words = f"{first.words} or {second.words}"
+    either = Wish(
+        first.slot, Relation.ONE_OF, values, words, preferred.likeliest or preferred.values
+    )
     is_free_choice = any(each.cue in (Cue.PRAISE, Cue.ANY) for each in mark.later())
-    is_second = "and" in links and not is_alternative and not is_free_choice
-    return first._replace(
-        values=values, words=f"{first.words} or {second.words}", likeliest=likeliest
-    ), is_second
+    return [either], "and" in links and not (is_alternative or is_free_choice)

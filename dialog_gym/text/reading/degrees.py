@@ -16,6 +16,7 @@ MODIFIERS = {
     "too": (Form.COMPARATIVE, -1),
 }
 PLACES_IN_TIME = {"1th": -1, "next": -1, "last": 1, "final": 1}
+MONEY = lexicon.word_set("budget price pay spend afford")
 RELATIONS = {
     Form.PLAIN: (Relation.LEAST, Relation.MOST),
     Form.COMPARATIVE: (Relation.LESS, Relation.MORE),
@@ -29,25 +30,47 @@ def is_modified(mark: Mark) -> bool:
 
 def settle_adjectives(utterance: Utterance) -> None:
     """Settle the words that are adjectives of degree in some places and not in others."""
-    heard = utterance.heard
+    heard, times = utterance.heard, utterance.vocabulary.measuring("time")
     has_list = heard.options or utterance.answers_offer or heard.intent == "confirm_answer"
     for mark in utterance.marks:
         if mark.word in (*MODIFIERS, "much") and mark.after().cue is Cue.DEGREE:
             mark.cue = Cue.WORD  # In "less expensive", the adjective speaks for both words.
+        if _is_over_budget(mark):
+            mark.cue, mark.degree = Cue.DEGREE, Degree("price", -1, Form.COMPARATIVE)
+            mark.slots = utterance.vocabulary.measuring("price")
         # "The first train" is the earliest, but "the first one" may be the first of a list.
         noun = mark.after()
         is_of_thing = noun.cue is Cue.THING or (noun.word == "1" and not has_list)
-        is_of_thing &= noun.word not in ("class", "option")
+        is_of_thing |= (
+            noun.cue is Cue.NAME
+            and noun.slots[0] in times
+            and mark.before().word not in lexicon.POSSESSIVES
+            and mark.word != "next"
+        )
+        is_rank = mark.word == "1th" and noun.word == "class" and noun.after().word != "of"
+        is_of_thing &= not is_rank and noun.word != "option"
         if mark.word in PLACES_IN_TIME and is_of_thing:
             mark.cue, mark.degree = (
                 Cue.DEGREE,
                 Degree("time", PLACES_IN_TIME[mark.word], Form.SUPERLATIVE),
             )
             mark.slots, mark.entries, mark.quantity = (
-                utterance.vocabulary.measuring("time"),
+                times,
                 (),
                 None,
             )
+
+
+def _is_over_budget(mark: Mark) -> bool:
+    """Whether a clause goes on from a mark as in "over my budget" or "more than I can pay"."""
+    later = mark.later()
+    is_beyond = mark.cue is Cue.ABOVE or (mark.word == "out" and mark.after().word == "of")
+    if not is_beyond or any(each.quantity for each in later):
+        return False
+    money = [each for each in later if MONEY.intersection(each.word.split())]
+    for each in money:
+        each.is_used = True
+    return bool(money)
 
 
 def degree_wish(mark: Mark, utterance: Utterance) -> Wish | None:
@@ -88,6 +111,7 @@ def _slot_of(mark: Mark, degree: Degree, utterance: Utterance) -> str | None:
     if degree.form is Form.PLAIN and degree.dimension != "price" and not _describes_booking(mark):
         return None
     named = [slot for name in names for slot in name.slots]
+    named += utterance.vocabulary.date_slots * ("day" in mark.word)
     if mark.word in ("early", "late") and not any(measures[slot].times for slot in mark.slots):
         # "We'll arrive late" is about no date.
         return next((slot for slot in mark.slots if slot in (*named, focus)), None)

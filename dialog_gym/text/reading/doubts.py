@@ -9,7 +9,7 @@ from dialog_gym.text.reading.lexicon import Cue, Form
 from dialog_gym.text.reading.negation import is_negated, is_only_mentioned
 from dialog_gym.text.reading.party import counts_people
 from dialog_gym.text.reading.placing import NAME_LINKS, SENTENCE, framing, leading_to
-from dialog_gym.text.reading.ranges import bound_of
+from dialog_gym.text.reading.ranges import BOUNDS, bound_of
 from dialog_gym.text.reading.spelling import english_words
 from dialog_gym.text.reading.spotting import Mark, Utterance
 from dialog_gym.text.reading.tokens import words_of
@@ -26,7 +26,7 @@ FILLERS: set[str | Cue] = {
 WISH_WORDS = lexicon.word_set(
     "with near has have include allow serve offer something somewhere anything bring close no"
 )
-WISH_CUES = (Cue.WANT, Cue.WITHOUT, Cue.NOT, Cue.BOOK, Cue.AROUND)
+WISH_CUES = (Cue.WANT, Cue.WITHOUT, Cue.NOT, Cue.BOOK, Cue.BETWEEN, *BOUNDS)
 # Before "to", these show that a verb follows, and not a place.
 TRAVEL_WORDS = lexicon.word_set(
     "go going get travel travelling traveling head fly me us back up down"
@@ -76,7 +76,8 @@ def doubts_of(utterance: Utterance, wished: set[str]) -> Iterator[Wish | str]:
             elif not slot and _looks_like_wish(mark, last, utterance):
                 opener = mark.before(FILLERS)
                 is_ruled_out = opener.word == "no" or opener.cue in (Cue.WITHOUT, Cue.NOT)
-                yield f"no {words}" if is_ruled_out else words
+                is_bound = opener.cue in BOUNDS or (is_ruled_out and opener.word != "not")
+                yield utterance.typed(opener, last) if is_bound else words
 
 
 def is_uncounted_party(mark: Mark, utterance: Utterance) -> bool:
@@ -198,17 +199,20 @@ def _opener(mark: Mark) -> Mark:
 
 def _looks_like_wish(first: Mark, last: Mark, utterance: Utterance) -> bool:
     clause, before, after = first.clause, _opener(first), last.after()
-    if clause.has(Cue.CHAT) and not clause.has(Cue.WANT):
+    is_chat = clause.has(Cue.CHAT) or any(
+        mark.day_part and is_only_mentioned(mark) for mark in clause.marks
+    )
+    if is_chat and not clause.has(Cue.WANT):
         return False
     if first.before().slot and not first.before().quantity:
         return False  # It only goes on from a value, as in "a double bed".
     if last.word.endswith("ing") and after.word in lexicon.ARTICLES and after.after().slot:
         return False  # It only leads to a value, as in "facing the sea".
-    if before.word in WISH_WORDS or before.cue in WISH_CUES:
+    if before.word in WISH_WORDS or (before.cue in WISH_CUES and before.word != "about"):
         is_verb = before.cue is Cue.NOT and before.before().word in lexicon.AUXILIARIES - {"is"}
         return not (is_verb and first.before() is before and first.after())
     if TICKET in after.slots or (after.slot and not after.quantity and after.cue is Cue.VALUE):
-        return first.before().word not in ("to", "i", "we", "you", "please")
+        return first.before().word not in ("to", "i", "we", "you", "please", "who")
     if before.word in ("in", "on", "at", "by", "to", "see", "watch", "for"):
         has_article = first.before().word == "the" and before.word in ("in", "on", "at", "by")
         return has_article or _is_name(first, utterance)
@@ -231,5 +235,6 @@ def _looks_like_wish(first: Mark, last: Mark, utterance: Utterance) -> bool:
     is_asked_for |= any(
         mark.slot or mark.cue in (Cue.YES, Cue.THING, Cue.HELP) for mark in utterance.marks
     )
-    is_of_person = first.before().word in lexicon.POSSESSIVES
-    return is_opening and is_asked_for and not (has_verb or is_of_person)
+    is_subject = first.before().word in (*lexicon.POSSESSIVES, "the") and last is not first
+    is_subject |= first.before().word in lexicon.POSSESSIVES
+    return is_opening and is_asked_for and not (has_verb or is_subject)

@@ -6,6 +6,7 @@ from dialog_gym.acts import NOMATCH, TICKET
 from dialog_gym.text.meaning import Relation, Wish
 from dialog_gym.text.reading import lexicon
 from dialog_gym.text.reading.lexicon import Cue
+from dialog_gym.text.reading.ranges import bound_of
 from dialog_gym.text.reading.spotting import Mark, Utterance
 
 INDIFFERENT = (Cue.ANY, Cue.UNSURE, Cue.NEEDLESS, Cue.DROP)
@@ -51,8 +52,12 @@ def _wishes_of(mark: Mark, utterance: Utterance) -> Iterator[Wish]:
             else:
                 yield Wish(slot, Relation.ANY)
     elif mark.cue is Cue.OTHER and not _is_in_question(mark):
-        for slot in _slots([mark.after(NAME_LINKS)], utterance):
+        is_of_person = mark.word.split()[0] in ("someone", "somebody", "anyone")
+        people = utterance.vocabulary.person_slots[:1] if is_of_person else []
+        for slot in people or _slots([mark.after(NAME_LINKS)], utterance):
             yield Wish(slot, Relation.OTHER)
+    elif mark.word in ("that", "this") and any(each.cue is Cue.NOT for each in mark.earlier()):
+        yield from (Wish(slot, Relation.OTHER) for slot in _slots([mark.after()], utterance))
     elif mark.cue is Cue.CHANGE or mark.word == "wrong":
         names = [name for name in mark.clause.marks if not name.is_used]
         yield from (Wish(slot, Relation.UNSURE) for slot in _slots(names, utterance))
@@ -77,6 +82,11 @@ def _waived(mark: Mark, utterance: Utterance) -> list[str]:
             return []
     else:
         names = _with_listed([name for name in mark.clause.marks if not name.is_used])
+    dates = utterance.vocabulary.date_slots
+    dated = [each.slot for each in mark.later() if each.slot in dates and bound_of(each)]
+    if after.word == "time" and (dated or utterance.focus in dates) and not mark.earlier():
+        after.is_used = True  # "Any time after the 16th" is about the date.
+        return dated or [utterance.focus]
     if slots := _slots(names, utterance):
         return slots
     valued = {each.slot for each in mark.later() if each.slot}

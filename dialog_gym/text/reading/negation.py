@@ -18,6 +18,7 @@ NOUN_LINKS: set[str | Cue] = {
 LIST_LINKS = {*lexicon.ARTICLES, *lexicon.PREPOSITIONS, Cue.NAME, Cue.THING, *BOUNDS}
 LIST_JOINERS = ("or", "nor", "and")
 INTRODUCTIONS = ("my name is", "name is", "this is", "call me")
+GREETINGS = ("morning", "afternoon", "evening")
 DENIALS = (Cue.NO, Cue.NOT, Cue.WITHOUT)
 # A negation doesn't reach past one of these.
 NEW_THOUGHT = lexicon.word_set("i we just only that which who when where")
@@ -74,10 +75,12 @@ def is_only_mentioned(mark: Mark) -> bool:
     if not (mark.cue is Cue.DAY_PART or (days and days[0].ahead is not None)):
         return False
     others = [each for each in clause.marks if each.slot and each is not mark]
-    is_business = bool(others) or clause.has(Cue.THING, Cue.NOT, Cue.BUSY)
-    return (
-        clause.has(Cue.CHAT, Cue.UNKNOWN) and not is_business and before.word not in ("for", "on")
-    )
+    if others or clause.has(Cue.THING, Cue.NOT, Cue.BUSY) or before.word in ("for", "on"):
+        return False
+    # "Morning!" is a greeting if more follows.
+    is_greeting = mark.word in GREETINGS and clause.marks == [mark] and not mark.previous
+    is_greeting &= mark.next is not None and mark.next.clause.sentence > 0
+    return is_greeting or clause.has(Cue.CHAT, Cue.UNKNOWN)
 
 
 def previous_item(mark: Mark) -> tuple[Mark, str]:
@@ -124,6 +127,8 @@ def _is_negated_before(mark: Mark) -> bool:
             "changed my mind",
         ):
             return True
+        if earlier.word in lexicon.COMPLAINTS and earlier.after().word in lexicon.PREPOSITIONS:
+            return earlier.before().cue not in DENIALS  # "I get sick on deck".
         is_subject = earlier.word in NEW_THOUGHT and earlier.before().cue is not Cue.NOT
         is_pronoun = earlier.word == "that" and earlier.after() is mark
         if is_wish(earlier) or earlier.cue is Cue.CORRECTION or (is_subject and not is_pronoun):

@@ -1,13 +1,11 @@
 """Counting a party that is given in parts, as in "2 adults and 2 kids" or "me and my wife"."""
 
 from dialog_gym.text.reading import lexicon
-from dialog_gym.text.reading.lexicon import Cue
+from dialog_gym.text.reading.lexicon import EVERYBODY, Cue
 from dialog_gym.text.reading.quantities import Quantity
 from dialog_gym.text.reading.spotting import Mark, Utterance
 
-# A number before one of these counts everybody.
-EVERYBODY = lexicon.word_set("people person persons ppl pax guest guests passenger passengers")
-GROWN_UPS = lexicon.word_set("adult adults grown")
+GROWN_UPS = lexicon.word_set("adult adults grown senior seniors student students men women")
 SELF = lexicon.word_set("me myself i")
 JOINERS = lexicon.word_set("and plus")
 GROUPS = lexicon.word_set("party group family")
@@ -17,7 +15,9 @@ ALONE = (("just", "me"), ("only", "me"), ("just", "myself"), ("by", "myself"), (
 def counts_people(mark: Mark) -> bool:
     """Whether a number is followed or preceded by words that show it to be a number of people."""
     after, before = mark.after(), mark.before()
-    if after.word in lexicon.PEOPLE or after.word in lexicon.ADMISSIONS:
+    # In "2 lounge seats", a value comes before the noun.
+    noun = after.after() if after.entries and not after.quantity else after
+    if after.word in lexicon.PEOPLE or {after.word, noun.word} & lexicon.ADMISSIONS:
         return True
     is_of_us = after.word == "of" and after.after().word == "us"
     is_group = before.word == "of" and before.before().word in GROUPS
@@ -79,7 +79,16 @@ def _size(mark: Mark, utterance: Utterance, slot: str) -> int:
     if before.word in JOINERS and mark.word in lexicon.COMPANIONS:
         return 1
     is_alone = (before.word, mark.word) in ALONE or mark.word in ("alone", "solo")
-    return int(is_alone and noun.word not in JOINERS and noun.word != "with")
+    is_alone |= (
+        mark.word in ("me", "myself")
+        and utterance.focus == slot
+        and before.word in ("", "for", "is")
+    )
+    if mark.word in SELF and _is_listed(mark):
+        return 0
+    companion = noun.after({*lexicon.ARTICLES, *lexicon.POSSESSIVES})
+    has_company = noun.word in (*JOINERS, "with") and companion.cue is not Cue.NAME
+    return int(is_alone and not has_company)
 
 
 def _stands_for_all(mark: Mark) -> bool:

@@ -154,6 +154,7 @@ def _needed(mark: Mark, slot: str, utterance: Utterance) -> float:
             return 0 if is_plain and is_wished else SENTENCE
         return 0 if is_plain else IN_FOCUS
     if mark.is_partial:
+        is_plain |= slot in vocabulary.person_slots and _stands_as_noun(mark, utterance)
         return 0 if is_plain else IN_FOCUS + FITS * (len(mark.clause.marks) > 3)
     if mark.end - mark.start > 1 and mark.cue not in (Cue.NAME, Cue.ANY):
         return 0
@@ -184,7 +185,7 @@ def _stands_as_noun(mark: Mark, utterance: Utterance) -> bool:
     token = utterance.tokens[mark.start]
     if token.typed[1:].islower() and token.typed[0].isupper() and mark.before():
         return True
-    is_grammar = mark.word in lexicon.GRAMMAR and mark.word not in ("will", "may")
+    is_grammar = mark.word in lexicon.GRAMMAR and mark.word not in lexicon.FIRST_NAMES
     is_last = mark.after().cue is not Cue.UNKNOWN and mark.after().cue is not Cue.THING
     is_object = mark.before().word in ("with", "in", "at", "to", "from", "a", "an", "see")
     return is_object and is_last and not is_grammar and not mark.after().quantity
@@ -259,7 +260,11 @@ def _bare_number_evidence(mark: Mark, slot: str, utterance: Utterance) -> float:
         return NAME_AFTER if is_party else -IN_FOCUS
     if after.cue in (Cue.THING, Cue.NAME) and not bound and before.word != "at":
         return 0 if slot in after.slots else -IN_FOCUS
-    if is_party and not bound and after.cue is not Cue.UNKNOWN:
+    if (
+        is_party
+        and not (bound or (mark.until and before.word != "for"))
+        and after.cue is not Cue.UNKNOWN
+    ):
         if before.word == "for":
             return HINT + FITS * (mark.quantity is not None and (mark.quantity.number or 0) < CROWD)
         is_alone = before.word not in (*lexicon.PREPOSITIONS, "the") and before.cue is not Cue.NAME
@@ -271,6 +276,7 @@ def _bare_number_evidence(mark: Mark, slot: str, utterance: Utterance) -> float:
     if measure.times:
         is_time = before.word in ("at", "from") or bound.cue in TEMPORAL_BOUNDS
         is_time |= Cue.DAY_PART in (mark.after(("in", "the", "at")).cue, before.cue)
+        is_time |= "." in mark.word and before.word == "the"
         # After an offer, "make it 8" may be the time as well as the party.
         is_bare_change = utterance.answers_offer and before.cue is Cue.WANT and not after
         return FORM if is_time else HINT * (is_wide or is_bare_change)
@@ -279,7 +285,7 @@ def _bare_number_evidence(mark: Mark, slot: str, utterance: Utterance) -> float:
     if measure.dimension == "price":
         is_limit = bool(bound) and bound.cue not in (*TEMPORAL_BOUNDS, Cue.AROUND, Cue.OR_SO)
         return HINT + FITS if is_limit else HINT * (is_wide or before.word == "for")
-    return FITS * is_wide
+    return FITS * is_wide * (slot not in vocabulary.details)
 
 
 def _is_pronoun(mark: Mark, utterance: Utterance) -> bool:
@@ -289,7 +295,7 @@ def _is_pronoun(mark: Mark, utterance: Utterance) -> bool:
     is_counting = mark.after().cue is Cue.NAME or counts_people(mark) or bool(bound_of(mark))
     is_number = mark.before().word in ("", "for", "just", "only", "at", "make it")
     is_number &= mark.after().word not in ("with", "that", "in", "of", "which", "near")
-    is_number |= not mark.after() and mark.before().word in ("be", "like", "is", "of", "need")
+    is_number |= not mark.after() and mark.before().word in ("be", "like", "is", "of")
     is_number |= mark.before(("the",)).word in ("just", "only") and not mark.after()
     mark.is_used = not (is_counting or is_number or mark.until)
     return mark.is_used

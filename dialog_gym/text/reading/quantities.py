@@ -39,6 +39,7 @@ OPENERS = {
     *(*MONTHS, *MONTH_PARTS, *WEEKDAYS, *WEEK_PARTS, *(f"{part}s" for part in WEEK_PARTS)),
     *lexicon.word_set("today tomorrow this day half quarter a an couple single"),
 }
+WORDS = {*OPENERS, *SPANS, *(f"{unit}s" for unit in SPANS), *CURRENCIES.values(), "oclock"}
 NUMBER = re.compile(r"\d{1,15}(\.\d+)?")
 CLOCK = re.compile(r"([01]?\d|2[0-3])(?:[:.]([0-5]\d)(?::\d\d)?)?|([01]\d|2[0-3])([0-5]\d)")
 NUMERIC_DATE = re.compile(r"\d+([./-])\d+\1\d+|\d+/\d+")

@@ -16,7 +16,9 @@ POSSIBILITY = lexicon.word_set("possible available free ok okay fine")
 
 def take_checks(utterance: Utterance) -> list[str]:
     """Use up the values in questions such as "is it a sea view?", and return their slots."""
-    slots = []
+    slots: list[str] = []
+    if any(mark.word in ("need", "must") for mark in utterance.marks):
+        return slots  # "Does it have a lift? We need one."
     for clause in utterance.clauses:
         opener = clause.opener
         subject = opener.after()

@@ -45,14 +45,22 @@ def bound_of(mark: Mark) -> Mark:
     """Return the words, such as "under" or "or less", that make a quantity a bound."""
     if not mark.quantity or mark.until:
         return NOTHING
-    before = mark.before(("the", "of", "is", "be", Cue.NAME))
+    before = mark.before(("the", "a", "of", "is", "be", Cue.NAME))
     if before.cue in ROUGHLY and before.before().cue in COMPARISONS:
         before = before.before()
     if before.cue in BOUNDS and before.cue not in TRAILING_BOUNDS:
         return before
     after = mark.after((Cue.NAME, "a night", "per night", "a day", "per day", "people"))
     is_limit = after.cue in (Cue.AT_MOST, Cue.AT_LEAST) and not after.after().quantity
-    return after if is_limit or after.cue in TRAILING_BOUNDS else NOTHING
+    if is_limit or after.cue in TRAILING_BOUNDS:
+        return after
+    # "I have a wedding on the 6th, so before then."
+    later = mark.next
+    while later and not later.quantity:
+        if later.cue in TEMPORAL_BOUNDS and later.after().word in ("then", "that"):
+            return later
+        later = later.next
+    return NOTHING
 
 
 def can_read(measure: Measure, mark: Mark) -> bool:

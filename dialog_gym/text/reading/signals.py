@@ -7,7 +7,7 @@ from dialog_gym.text.meaning import Signal, Wish
 from dialog_gym.text.reading import lexicon
 from dialog_gym.text.reading.doubts import counts_bookings
 from dialog_gym.text.reading.lexicon import Cue
-from dialog_gym.text.reading.ranges import BOUNDS
+from dialog_gym.text.reading.ranges import BOUNDS, COMPARISONS
 from dialog_gym.text.reading.spotting import Clause, Mark, Utterance
 
 RESERVATIONS = (
@@ -25,6 +25,9 @@ COURTESIES = lexicon.word_set(
     """
 )
 COURTEOUS_CUES = (Cue.YES, Cue.PRAISE, Cue.THANKS, Cue.BOOK, Cue.BOOK_IT, Cue.THING)
+OBJECTIONS = lexicon.word_set("but though however unfortunately afraid prefer rather than instead")
+# A longer reply to an offer that isn't understood is too likely to matter to be passed over.
+LONGEST_REMARK = 3
 BOOKINGS = ("booking", "reservation", "appointment", "order")
 SIGNALS = {
     Cue.OTHER: Signal.OTHERS,
@@ -95,6 +98,8 @@ def signals_of(utterance: Utterance, wishes: Sequence[Wish]) -> Iterator[Signal]
     agrees = _agrees(utterance)
     if agrees:
         yield Signal.YES
+    if utterance.answers_offer and not (agrees or wishes) and _may_object(utterance):
+        yield Signal.NO
     if any(map(_is_open_question, utterance.clauses)):
         yield Signal.QUESTION
     for mark in utterance.marks:
@@ -114,6 +119,26 @@ def signals_of(utterance: Utterance, wishes: Sequence[Wish]) -> Iterator[Signal]
                 yield signal
         elif signal and not (signal in (Signal.GO_ON, Signal.NEW_BOOKING) and _is_denied(mark)):
             yield signal
+
+
+def _may_object(utterance: Utterance) -> bool:
+    """Whether a reply to an offer may be an objection, though no wish was found in it."""
+    statements = [clause for clause in utterance.clauses if not _is_open_question(clause)]
+    marks = [mark for clause in statements for mark in clause.marks]
+    if any(map(_hints_at_objection, marks)):
+        return True
+    is_friendly = utterance.has(Cue.YES, Cue.PRAISE, Cue.BOOK, Cue.BOOK_IT, Cue.WAIT, Cue.UNSURE)
+    content = [mark for mark in marks if mark.cue in (Cue.UNKNOWN, Cue.WORD, Cue.WANT)]
+    return not is_friendly and len(content) > LONGEST_REMARK
+
+
+def _hints_at_objection(mark: Mark) -> bool:
+    """Whether a word that no wish accounts for suggests that the person wants something else."""
+    if mark.is_used or mark.clause.has(Cue.WAIT, Cue.QUESTION, Cue.ASKS):
+        return False
+    is_comparison = mark.cue in COMPARISONS or (mark.cue is Cue.DEGREE and mark.word != "best")
+    is_excess = mark.word == "too" and bool(mark.after())
+    return is_comparison or is_excess or mark.word in (*OBJECTIONS, *lexicon.COMPLAINTS)
 
 
 def _is_open_question(clause: Clause) -> bool:

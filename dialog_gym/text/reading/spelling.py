@@ -14,8 +14,8 @@ from dialog_gym.text.reading import lexicon
 ONE_TYPO, TWO_TYPOS = 4, 8
 # The dictionary gives this count to the words that it has never seen in use.
 UNSEEN = 50
-VALUE_ENDINGS = ("s", "es", "ly", "ern")
-ALL_ENDINGS = (*VALUE_ENDINGS, "ed", "ing")
+VALUE_ENDINGS = ("s", "es", "ly", "ern", "ed")
+ALL_ENDINGS = (*VALUE_ENDINGS, "ing")
 # The dictionary lacks some of these, such as "wifi".
 LISTED_WORDS = frozenset(word for group in lexicon.SYNONYMS for word in group)
 REMEMBERED_WORDS = 4096
@@ -65,10 +65,14 @@ class Speller:
             (self._names, ALL_ENDINGS),
             (lexicon.EVERYDAY, ALL_ENDINGS),
         ):
-            for form in (*_stems(word, endings), f"{word}s"):
+            for form in (*stems(word, endings), f"{word}s"):
                 if form in known:
                     return form
-        return self._corrected(word)
+        # "Swim" may stand for "Swimming".
+        gerunds = (f"{word}ing", f"{word}{word[-1]}ing", f"{word[:-1]}ing" * word.endswith("e"))
+        return next((form for form in gerunds if form in self._values), None) or self._corrected(
+            word
+        )
 
     def _corrected(self, word: str) -> str:
         """Mend a typo. A real word is none: "Austria" must not become "Australia"."""
@@ -91,7 +95,7 @@ class Speller:
         return closest[0] if is_clear else word
 
 
-def _stems(word: str, endings: tuple[str, ...]) -> Iterator[str]:
+def stems(word: str, endings: tuple[str, ...] = ALL_ENDINGS) -> Iterator[str]:
     """Yield what a word may be without its ending: "leaving" may be "leav" or "leave"."""
     for ending in endings:
         if word.endswith(ending) and len(stem := word.removesuffix(ending)) > 2:

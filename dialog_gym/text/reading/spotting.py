@@ -239,7 +239,7 @@ class Utterance:
 
     def _containing(self, mark: Mark) -> Sequence[Entry]:
         is_free = mark.cue in (Cue.UNKNOWN, Cue.WORD) and not (mark.entries or mark.quantity)
-        if not is_free or mark.word in lexicon.GRAMMAR:
+        if not is_free or (mark.word in lexicon.GRAMMAR and mark.word not in lexicon.FIRST_NAMES):
             return ()
         return self.vocabulary.containing.get(mark.word, ())
 

@@ -18,7 +18,7 @@ TOKEN = re.compile(
     r"|(?P<sign>[$£€¥₹] ?)?"
     r"(?P<number>\d\d?[:h]\d\d(?::\d\d)?(?!\d)|\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[.,]\d+)?)"
     r"(?:(?P<ordinal>st|nd|rd|th)\b|(?P<late_sign> ?[$£€¥₹](?! ?\d)))?"
-    r"|[^\W_]+(?:'[^\W_]+)?|&|[<>]=?|(?<=\d)\+|\N{THUMBS UP SIGN}",
+    r"|[^\W_]+(?:'[^\W_]+)?|&|->|→|[<>]=?|(?<=\d)\+|\N{THUMBS UP SIGN}",
     re.IGNORECASE,
 )
 CONTRACTIONS = {"'d": " would", "'ll": " will", "'re": " are", "'ve": " have"}

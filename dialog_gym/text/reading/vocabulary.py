@@ -10,10 +10,10 @@ from dialog_gym.domains.domain import Domain
 from dialog_gym.domains.phrases import VALUE, SlotPhrases, slot_phrases
 from dialog_gym.domains.roles import RESERVED
 from dialog_gym.domains.slot_names import readable_name
-from dialog_gym.text.reading import lexicon
+from dialog_gym.text.reading import lexicon, quantities
 from dialog_gym.text.reading.lexicon import Cue, DayPart, Degree, End, Form
 from dialog_gym.text.reading.measures import Measure, measure_of
-from dialog_gym.text.reading.spelling import Speller
+from dialog_gym.text.reading.spelling import Speller, stems
 from dialog_gym.text.reading.tokens import key_of, words_of
 
 # Spaces typed inside a word, as in "spider man", split it into at most this many.
@@ -103,7 +103,7 @@ class Vocabulary:
         self.time_slots = [slot for slot, measure in self.measures.items() if measure.times]
         self.person_slots = [slot for slot in self.slots if lexicon.ROLES.intersection(names[slot])]
         self._add_senses(domain, phrases)
-        others = self._cue_words | self.everyday
+        others = self._cue_words | self.everyday | quantities.WORDS
         self.respell = Speller(self._value_words, self._name_words, others).respell
 
     def reach(self, word: str) -> int:
@@ -111,7 +111,8 @@ class Vocabulary:
         return self._longest.get(word, SPLIT_WORDS)
 
     def is_everyday(self, word: str) -> bool:
-        return word in self.everyday or word in self._cue_words
+        """Whether a word, with or without its ending, is a common one that states no wish."""
+        return word in self.everyday or not self.everyday.isdisjoint(stems(word))
 
     def is_numbered(self, slot: str) -> bool:
         """Whether a slot's values are numbers, even if they only label things, as a zip does."""
@@ -173,7 +174,7 @@ class Vocabulary:
         is_name = sense.cue in (Cue.NAME, Cue.THING)
         if sense.cue is Cue.NAME and words[0] in lexicon.QUESTION_WORDS:
             sense = sense._replace(cue=Cue.ASKS)
-        has_plural = is_name or (sense.cue is Cue.DEGREE and len(words) > 1)
+        has_plural = is_name or (sense.cue is Cue.DEGREE and words[-1] == "price")
         for form in [words, [*words[:-1], f"{words[-1]}s"]] if has_plural else [words]:
             key = self._index(form, self._name_words if is_name else self._cue_words)
             first = self.senses.setdefault(key, sense._replace(slots=[*sense.slots]))
@@ -195,7 +196,8 @@ class Vocabulary:
             for text in self._implied_names(slot):
                 self._add(text, Sense(Cue.NAME, [slot]), key_of(words_of(text)) not in stated)
         title = re.findall(r"[^\W\d]+", readable_name(domain.name))
-        own_things = (word.removesuffix("s") for word in title if word not in lexicon.GRAMMAR)
+        own_things = [form for word in title for form in (word, *stems(word, ("s", "es")))]
+        own_things = [word for word in own_things if word not in lexicon.GRAMMAR]
         for text in (*lexicon.CUES[Cue.THING], *own_things):
             self._add(text, Sense(Cue.THING, [TICKET]), shares=True)
 

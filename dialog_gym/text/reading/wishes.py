@@ -160,7 +160,8 @@ def _bound(mark: Mark, literal: Sequence[str], utterance: Utterance) -> Cue | No
 
 
 def _day_part(mark: Mark, utterance: Utterance) -> DayPart | None:
-    parts = [each for each in utterance.marks if each.day_part and not is_negated(each)]
+    parts = [each for each in utterance.marks if each.day_part]
+    parts = [each for each in parts if not (is_negated(each) or is_only_mentioned(each))]
     return parts[0].day_part if len(parts) == 1 else None
 
 
