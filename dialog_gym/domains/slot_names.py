@@ -19,6 +19,9 @@ LONGEST_PART = max(map(len, PARTS))
 SPELT_OUT = {
     "addr": "address",
     "arrive by": "arrival time",
+    "arrives": "arrival time",
+    "departs": "departure time",
+    "from": "origin",
     "id": "ID",
     "leave at": "departure time",
     "mpaa": "MPAA",
@@ -26,8 +29,10 @@ SPELT_OUT = {
     "people": "number of people",
     "phone": "phone number",
     "sys": "system",
+    "to": "destination",
     "zip": "zip code",
 }
+ENDS = {"from": "departure", "to": "arrival"}
 ABBREVIATIONS = ("addr", "id", "mpaa", "num", "sys")
 COUNTED = re.findall(
     r"\w+",
@@ -42,6 +47,8 @@ def readable_name(slot: str) -> str:
     words = [part for word in spaced.split() for part in _unglue(word) or [word]]
     if (name := " ".join(words)) in SPELT_OUT:
         return SPELT_OUT[name]
+    if len(words) == 2 and words[0] in ENDS:
+        return f"{ENDS[words[0]]} {words[1]}"
     return " ".join(SPELT_OUT[word] if word in ABBREVIATIONS else word for word in words) or slot
 
 

@@ -69,7 +69,7 @@ class Agent:
         browsed = questions[-1] if is_choosing else None
         if meaning.unclear:
             self._open_questions |= dict.fromkeys(questions)
-            return [], self._prompter.unclear(meaning.unclear)
+            return [], self._prompter.unclear(meaning.unclear[:MAX_UNCHECKED])
         if obstacles := self.wishes.obstacles():
             return [], self._prompter.instead(obstacles, browsed)
         if offer and self.still_stands(offer, meaning):

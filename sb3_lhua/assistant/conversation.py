@@ -52,7 +52,7 @@ class Conversation:
             raise TypeError(f"A person's words must be a str, not {type(text).__name__}")
         if self.is_over:
             return self._reply([wording.ENDED_BOOKED if self.booking else wording.ENDED])
-        if len(text) > MAX_TEXT_LENGTH:
+        if len(text) > MAX_TEXT_LENGTH and text not in self._prompt.choices:
             reply = self._reply(self._ask_again(wording.TOO_LONG))
         else:
             reply = self._reply(self._respond(self._understand(text)))
@@ -99,7 +99,7 @@ class Conversation:
         agent, signals = self._agent, meaning.signals
         if Signal.OLD_BOOKING in signals:
             return self._decline_old_booking(meaning)
-        if Signal.WITHDRAW in signals and not meaning.wishes and not self._drops_unclear(meaning):
+        if Signal.WITHDRAW in signals and not self._drops_unclear(meaning):
             return self._end()
         if self._prompt.kind is Kind.NEW_BOOKING and signals.isdisjoint(FRESH_STARTS):
             # These may be the details of the old booking, which must not turn into a new one.
@@ -126,7 +126,7 @@ class Conversation:
     def _respond_to_signals(self, meaning: Meaning) -> Sequence[Sentence]:
         """Respond to words that state no wish and ask for no slot."""
         agent, kind, signals = self._agent, self._prompt.kind, meaning.signals
-        if Signal.WAIT in signals:
+        if Signal.WAIT in signals and Signal.NO not in signals:
             return self._ask_again(wording.NO_HURRY)
         if signals == {Signal.QUESTION}:
             return self._ask_again(wording.NO_ANSWER)

@@ -217,6 +217,8 @@ class Wishes:
         old = self.demands.pop(slot, None)
         if old and (allowed := old.allowed & ~values)[:-1].any():
             self.demands[slot] = Demand(allowed, _both(old.words, words), old.likeliest)
+        elif slot in self.domain.details and refused[:-1].all():
+            self.lacking[slot] = Demand(np.zeros_like(refused), words, np.zeros_like(refused))
         else:
             self.demands[slot] = Demand(~refused, words, np.zeros_like(refused))
 

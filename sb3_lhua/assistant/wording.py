@@ -69,8 +69,12 @@ def choose_wordings(sentences: Sequence[Sentence], just_said: Collection[str]) -
 
 
 def quoted(words: str) -> str:
+    return f'"{_shortened(words)}"'
+
+
+def _shortened(words: str) -> str:
     words = tidy(words)
-    return f'"{words[:LONGEST_QUOTE]}{"..." * (len(words) > LONGEST_QUOTE)}"'
+    return words[:LONGEST_QUOTE] + "..." * (len(words) > LONGEST_QUOTE)
 
 
 class Wording:
@@ -102,9 +106,9 @@ class Wording:
 
     def no_match(self, slot: str, wishes: Mapping[str, str]) -> Sentence:
         """Say that the wish for a slot doesn't go with the other wishes."""
-        others = self._speaker.values({s: words for s, words in wishes.items() if s != slot})
-        wish = f"your wish for the {self._name(slot)} ({tidy(wishes[slot])})"
-        rest = f" together with the rest ({tidy(others)})" if others else ""
+        others = self._speaker.values({s: _shortened(w) for s, w in wishes.items() if s != slot})
+        wish = f"your wish for the {self._name(slot)} ({_shortened(wishes[slot])})"
+        rest = f" together with the rest ({others})" if others else ""
         return f"Sorry, nothing matches {wish}{rest}.", f"I'm afraid I can't meet {wish}{rest}."
 
     def other_way(self, slot: str, listed: str) -> Sentence:

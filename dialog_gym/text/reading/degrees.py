@@ -35,6 +35,8 @@ def settle_adjectives(utterance: Utterance) -> None:
     for mark in utterance.marks:
         if mark.word in (*MODIFIERS, "much") and mark.after().cue is Cue.DEGREE:
             mark.cue = Cue.WORD  # In "less expensive", the adjective speaks for both words.
+        if mark.word == "much" and not is_modified(mark):
+            mark.cue = Cue.WORD
         if _is_over_budget(mark):
             mark.cue, mark.degree = Cue.DEGREE, Degree("price", -1, Form.COMPARATIVE)
             mark.slots = utterance.vocabulary.measuring("price")

@@ -33,7 +33,9 @@ TRAVEL_WORDS = lexicon.word_set(
 )
 CONDITIONS = ("if", "as long as", "so long as", "provided", "sure", "hope")
 PRONOUNS = lexicon.word_set("i me we us you it")
+# An answer of more words than this is a sentence, and not just a value.
 LONGEST_ANSWER = 4
+SAMPLE_SIZE = 50
 
 
 def mark_lacking_names(utterance: Utterance) -> None:
@@ -41,7 +43,9 @@ def mark_lacking_names(utterance: Utterance) -> None:
     for mark in utterance.marks:
         if not (mark.slot and mark.is_partial):
             continue
-        values = [words_of(entry.value) for entry in mark.entries[:50] if entry.slot == mark.slot]
+        values = [
+            words_of(entry.value) for entry in mark.entries[:SAMPLE_SIZE] if entry.slot == mark.slot
+        ]
         own, before, after = mark.word.split(), mark.before(), mark.after()
         if _is_unknown(before) and all(words[0] != own[0] for words in values):
             mark.start, mark.entries, before.is_used = before.start, (), True
@@ -187,6 +191,11 @@ def _is_place(mark: Mark, utterance: Utterance) -> bool:
     return not verb or bool(verb.slot) or verb.word in TRAVEL_WORDS or TICKET in verb.slots
 
 
+def _leads_to_value(mark: Mark) -> bool:
+    value = mark.after({*lexicon.ARTICLES, *lexicon.PREPOSITIONS, "up"})
+    return bool(value.slot) and value is not mark.after()
+
+
 def _opener(mark: Mark) -> Mark:
     """Return the word before the phrase that a mark is in, as "with" is in "with a big desk"."""
     before = mark.before(FILLERS)
@@ -206,10 +215,11 @@ def _looks_like_wish(first: Mark, last: Mark, utterance: Utterance) -> bool:
         return False
     if first.before().slot and not first.before().quantity:
         return False  # It only goes on from a value, as in "a double bed".
-    if last.word.endswith("ing") and after.word in lexicon.ARTICLES and after.after().slot:
+    if last.word.endswith("ing") and _leads_to_value(last):
         return False  # It only leads to a value, as in "facing the sea".
     if before.word in WISH_WORDS or (before.cue in WISH_CUES and before.word != "about"):
         is_verb = before.cue is Cue.NOT and before.before().word in lexicon.AUXILIARIES - {"is"}
+        is_verb &= not any(mark.word in ("that", "which", "something") for mark in first.earlier())
         return not (is_verb and first.before() is before and first.after())
     if TICKET in after.slots or (after.slot and not after.quantity and after.cue is Cue.VALUE):
         return first.before().word not in ("to", "i", "we", "you", "please", "who")
@@ -235,6 +245,6 @@ def _looks_like_wish(first: Mark, last: Mark, utterance: Utterance) -> bool:
     is_asked_for |= any(
         mark.slot or mark.cue in (Cue.YES, Cue.THING, Cue.HELP) for mark in utterance.marks
     )
-    is_subject = first.before().word in (*lexicon.POSSESSIVES, "the") and last is not first
-    is_subject |= first.before().word in lexicon.POSSESSIVES
+    determiner = first.before().word
+    is_subject = determiner in lexicon.POSSESSIVES or (determiner == "the" and last is not first)
     return is_opening and is_asked_for and not (has_verb or is_subject)

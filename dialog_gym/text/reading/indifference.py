@@ -60,7 +60,7 @@ def _wishes_of(mark: Mark, utterance: Utterance) -> Iterator[Wish]:
         yield from (Wish(slot, Relation.OTHER) for slot in _slots([mark.after()], utterance))
     elif mark.cue is Cue.CHANGE or mark.word == "wrong":
         names = [name for name in mark.clause.marks if not name.is_used]
-        yield from (Wish(slot, Relation.UNSURE) for slot in _slots(names, utterance))
+        yield from (Wish(slot, Relation.OTHER) for slot in _slots(names, utterance))
 
 
 def _is_in_question(mark: Mark) -> bool:

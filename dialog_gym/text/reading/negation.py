@@ -1,8 +1,10 @@
 """Telling a value that is wanted from one that is ruled out, given up or merely mentioned."""
 
+from collections.abc import Iterator
+
 from dialog_gym.text.reading import lexicon
 from dialog_gym.text.reading.lexicon import Cue
-from dialog_gym.text.reading.ranges import BOUNDS
+from dialog_gym.text.reading.ranges import BOUNDS, bound_of
 from dialog_gym.text.reading.spotting import NOTHING, Mark
 
 # What may stand between "no" and the value that it rules out.
@@ -29,12 +31,21 @@ def is_wish(mark: Mark) -> bool:
 
 
 def is_negated(mark: Mark) -> bool:
-    """Whether the person rules out what a mark says."""
-    if _is_negated_before(mark) or _is_negated_after(mark) or _is_exception(mark):
+    """Whether the person rules out what a mark says, alone or as an item of a list."""
+    if _is_negated_before(mark) or _is_exception(mark):
         return True
-    item, joiner = previous_item(mark)
-    if item and (joiner or _is_list_continued(mark)):
-        return is_negated(item) and not (joiner == "and" and mark.after().cue is Cue.PRAISE)
+    following = [*_later_items(mark)]
+    # A comma makes a list in "not A, B or C", and none in "not A, B".
+    is_listed = any(joiner for _, joiner in following)
+    if _is_negated_after(following[-1][0] if is_listed else mark) or _is_negated_after(mark):
+        return True
+    item, joiner = _previous_item(mark)
+    if joiner == "and" and mark.after().cue is Cue.PRAISE:
+        return False
+    while item and (is_listed := is_listed or bool(joiner)):
+        if _is_negated_before(item) or _is_exception(item):
+            return True
+        item, joiner = _previous_item(item)
     return False
 
 
@@ -83,7 +94,7 @@ def is_only_mentioned(mark: Mark) -> bool:
     return is_greeting or clause.has(Cue.CHAT, Cue.UNKNOWN)
 
 
-def previous_item(mark: Mark) -> tuple[Mark, str]:
+def _previous_item(mark: Mark) -> tuple[Mark, str]:
     """Return the value before this one in a list for one slot, and the word that joins them."""
     joiner, item = "", mark.previous
     while item and not is_wish(item):
@@ -98,18 +109,17 @@ def previous_item(mark: Mark) -> tuple[Mark, str]:
     return (item, joiner) if is_alike or joiner in ("or", "nor") else (NOTHING, "")
 
 
-def _next_item(mark: Mark) -> tuple[Mark, str]:
+def _later_items(mark: Mark) -> Iterator[tuple[Mark, str]]:
+    """Yield the values that follow in a list, each with the word that joins it on."""
     item = mark.next
-    while item and not is_wish(item):
+    while item:
+        if is_wish(item):
+            previous, joiner = _previous_item(item)
+            if previous is not mark:
+                return
+            yield item, joiner
+            mark = item
         item = item.next
-    previous, joiner = previous_item(item) if item else (NOTHING, "")
-    return (item, joiner) if item and previous is mark else (NOTHING, "")
-
-
-def _is_list_continued(mark: Mark) -> bool:
-    """Whether a comma is that of "not A, B or C", and not that of "not A, B"."""
-    item, joiner = _next_item(mark)
-    return bool(item) and (bool(joiner) or _is_list_continued(item))
 
 
 def _is_negated_before(mark: Mark) -> bool:
@@ -119,7 +129,13 @@ def _is_negated_before(mark: Mark) -> bool:
     if nearest.word == "no":
         # In "no 3 people", the number is a correction.
         return not (mark.quantity and mark.quantity.number is not None and mark.before() is nearest)
-    if _is_when(mark) and mark.clause.has(Cue.BUSY):
+    bound = bound_of(mark)
+    # In "I'm busy at 12, so before that", the bound says what is wanted.
+    if (
+        _is_when(mark)
+        and mark.clause.has(Cue.BUSY)
+        and not (bound and bound.clause is not mark.clause)
+    ):
         return True
     for earlier in mark.earlier():
         if earlier.cue in (Cue.NOT, Cue.WITHDRAW, Cue.CANCEL) and earlier.word not in (
@@ -138,6 +154,8 @@ def _is_negated_before(mark: Mark) -> bool:
 
 def _is_negated_after(mark: Mark) -> bool:
     """Whether the clause goes on as in "Monday doesn't work" or "the street is too noisy"."""
+    if mark.after().word == "elsewhere":
+        return True
     if any(each.cue in (Cue.WANT, Cue.BOOK) for each in mark.earlier()):
         return False
     later = mark.later()
@@ -161,8 +179,7 @@ def _is_negated_after(mark: Mark) -> bool:
     reply = mark.clause.marks[-1].next
     if mark.clause.is_question and reply and reply.cue in (Cue.NO, Cue.NOT):
         return not any(map(is_wish, reply.later()))  # "Monday? No way."
-    item, joiner = _next_item(mark)
-    return bool(item) and bool(joiner) and _is_negated_after(item)
+    return False
 
 
 def _is_exception(mark: Mark) -> bool:

@@ -15,8 +15,11 @@ ALONE = (("just", "me"), ("only", "me"), ("just", "myself"), ("by", "myself"), (
 def counts_people(mark: Mark) -> bool:
     """Whether a number is followed or preceded by words that show it to be a number of people."""
     after, before = mark.after(), mark.before()
-    # In "2 lounge seats", a value comes before the noun.
-    noun = after.after() if after.entries and not after.quantity else after
+    # In "2 first class tickets", a value and its slot's name come before the noun.
+    is_kind = bool(after.entries) and not (after.quantity and after.quantity.is_bare)
+    noun = after.after() if is_kind else after
+    if is_kind and noun.cue is Cue.NAME and noun.word not in lexicon.ADMISSIONS:
+        noun = noun.after()
     if after.word in lexicon.PEOPLE or {after.word, noun.word} & lexicon.ADMISSIONS:
         return True
     is_of_us = after.word == "of" and after.after().word == "us"

@@ -87,7 +87,8 @@ def evidence(mark: Mark, slot: str, utterance: Utterance) -> float:
     is_name = after.cue is Cue.NAME and slot not in utterance.vocabulary.truths and not is_next_name
     if is_name and slot in after.slots:
         weight += NAME_AFTER
-    if slot in before.slots or slot in bound_of(mark).slots:
+    bound = bound_of(mark)
+    if slot in (*before.slots, *bound.slots, *bound.before().slots):
         weight += NAME_BEFORE
     elif slot in next((m.slots for m in mark.earlier() if m.cue is Cue.NAME), ()):
         weight += FITS / 2

@@ -208,7 +208,7 @@ class _Run:
         if word in ("a", "an") and self.whole(1, 1000) in (100, 1000):
             word, length = self.word(1), 2
         elif word == "couple" and self.word(1) == "of":
-            word, length = "2", 2
+            word, length = "2", 1 + (self.word(2) != "us")
         elif word in ("a", "an", "single") and span_unit(self.word(1)):
             # After an amount, "a night" is its rate.
             is_length = self.before in ("", "for", "just", "only", "a", "under", "than", "stay")

@@ -203,7 +203,7 @@ def _match_times(
         return likelier
     if bound in COMPARISONS:
         # A value that meets both readings can't be wrong.
-        both = [value for value in likelier.values if value in others[0].values]
+        both = sorted({*likelier.values} & {*others[0].values}, key=times.__getitem__)
         return likelier._replace(likeliest=both) if both else likelier
     if not likelier.values or not others[0].values:
         return others[0] if others[0].values else likelier

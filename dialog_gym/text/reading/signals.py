@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from dialog_gym.acts import TICKET
-from dialog_gym.text.meaning import Signal, Wish
+from dialog_gym.text.meaning import Relation, Signal, Wish
 from dialog_gym.text.reading import lexicon
 from dialog_gym.text.reading.doubts import counts_bookings
 from dialog_gym.text.reading.lexicon import Cue
@@ -23,11 +23,12 @@ COURTESIES = lexicon.word_set(
     really just for me us
     the oh ah well all i am we are a to happy with and you lot 1 do should suit let
     """
-)
+) | {"by me", "by us"}
 COURTEOUS_CUES = (Cue.YES, Cue.PRAISE, Cue.THANKS, Cue.BOOK, Cue.BOOK_IT, Cue.THING)
 OBJECTIONS = lexicon.word_set("but though however unfortunately afraid prefer rather than instead")
 # A longer reply to an offer that isn't understood is too likely to matter to be passed over.
 LONGEST_REMARK = 3
+REASONS = (Relation.NONE_OF, Relation.UNSURE, Relation.LESS, Relation.MORE, Relation.OTHER)
 BOOKINGS = ("booking", "reservation", "appointment", "order")
 SIGNALS = {
     Cue.OTHER: Signal.OTHERS,
@@ -115,7 +116,7 @@ def signals_of(utterance: Utterance, wishes: Sequence[Wish]) -> Iterator[Signal]
             yield Signal.NEVER_MIND
         signal = SIGNALS.get(mark.cue)
         if signal is Signal.WITHDRAW:
-            if not (wishes or agrees) and _is_meant_as_withdrawal(mark):
+            if not (agrees or _wants_more(utterance, wishes)) and _is_meant_as_withdrawal(mark):
                 yield signal
         elif signal and not (signal in (Signal.GO_ON, Signal.NEW_BOOKING) and _is_denied(mark)):
             yield signal
@@ -148,7 +149,15 @@ def _is_open_question(clause: Clause) -> bool:
     return is_question and not clause.has(Cue.BOOK, Cue.BOOK_IT, Cue.WANT, Cue.HELP, Cue.OTHER)
 
 
+def _wants_more(utterance: Utterance, wishes: Sequence[Wish]) -> bool:
+    """Whether wishes ask for something, and don't just give the reason for leaving."""
+    is_asking = utterance.has(Cue.WANT) or any(each.is_question for each in utterance.clauses)
+    return any(is_asking or wish.relation not in REASONS for wish in wishes)
+
+
 def _is_meant_as_withdrawal(mark: Mark) -> bool:
+    if any(each.slot for each in mark.later() if each.cue is not Cue.DEGREE):
+        return mark.word.startswith("no longer")  # "Cancel the sea view" changes one wish.
     is_noun = mark.word in ("stop", "exit") and mark.before().word not in (
         "",
         "please",
@@ -183,12 +192,16 @@ def _agrees(utterance: Utterance) -> bool:
         return False
     cues = {mark.cue for mark in marks}
     is_order = Cue.BOOK_IT in cues or any(map(_takes_it, marks))
-    if any(clause.is_question for clause in utterance.clauses) and not is_order:
+    is_doubting = any(each.is_question for each in utterance.clauses)
+    if (is_doubting or utterance.tokens[-1].gap.startswith("..")) and not is_order:
         return False
     if is_order or any(mark.word == "yes please" for mark in marks):
         return True
     if Cue.YES in cues:
         return not cues & {Cue.UNKNOWN, Cue.DEGREE, Cue.ASIDE}
-    is_courteous = all(mark.cue in COURTEOUS_CUES or mark.word in COURTESIES for mark in marks)
-    is_wanted = [mark.word for mark in marks if mark.word != "please"] == ["that", "1"]
+    is_courteous = all(
+        mark.cue in COURTEOUS_CUES or mark.word in COURTESIES or TICKET in mark.slots
+        for mark in marks
+    )
+    is_wanted = " ".join(utterance.words) in ("please", "that 1", "that 1 please")
     return is_wanted or (is_courteous and bool(cues & {Cue.PRAISE, Cue.BOOK}))

@@ -177,7 +177,7 @@ class Utterance:
         if sense:
             mark = Mark(start, end, word, *sense)
         else:
-            is_everyday = self.vocabulary.is_everyday(word)
+            is_everyday = quantity is not None or self.vocabulary.is_everyday(word)
             mark = Mark(start, end, word, Cue.WORD if is_everyday else Cue.UNKNOWN)
         mark.entries, mark.quantity = entries, quantity
         mark.follows_pause = self.tokens[start].follows_pause
