@@ -263,8 +263,8 @@ def test_an_overlong_text_is_refused():
         read("a" * 1001, HOTEL)
 
 
-PIECES = """any not no but or and the a 6 6th 100 one jan to from under after too cheap later kids me
-sea view room nights breakfast cancel my with xyzzy Leeds pm half past , ? - €"""
+PIECES = """any not no but or and the a 6 6th 100 one jan to from under after too cheap later kids
+me sea view room nights breakfast cancel my with xyzzy Leeds pm half past , ? - €"""
 
 
 @given(

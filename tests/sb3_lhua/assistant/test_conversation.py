@@ -180,13 +180,14 @@ def test_the_policy_decides_when_to_book_once_the_basic_slots_are_known():
 @pytest.mark.parametrize("max_turns", [2, 40])
 def test_any_policy_serves_people_without_a_filler_turn(actions, max_turns):
     task = assistant_for(names=["thanks"], actions=actions, max_turns=max_turns).task
+    wanted = ROWS[2] | {"people": "3"}
     for name in task.actions.names:
         chat = Assistant(Repeater(task, name), task).start()
         reply = chat.say("a massage please")
         while not reply.offer:
             assert reply.asks
-            reply = chat.say({"kind": "massage", "day": "Friday", "people": "3"}[reply.asks])
-        assert chat.say("yes").booking == ROWS[2] | {"people": "3"}
+            reply = chat.say(wanted[reply.asks])
+        assert chat.say("yes").booking == wanted
 
 
 def test_no_sentence_is_heard_twice_running():
