@@ -56,6 +56,8 @@ def test_it_catches_up_with_the_log_and_hands_over_the_policy_that_it_saved():
     saved = LHUA.load(COURSE.file)
     assert (saved.real_dialogs, teacher.curve[-1][0], teacher.waiting) == (4, 4, 0)
     th.testing.assert_close(policies[-1].policy.state_dict(), saved.policy.state_dict())
+    seen, _ = gym.make("MovieBooking-v0").reset(seed=0)
+    assert policies[-1].predict(seen, deterministic=True) == saved.predict(seen, deterministic=True)
 
 
 def test_submitting_never_waits_and_too_many_dialogs_are_left_for_the_next_start(monkeypatch):

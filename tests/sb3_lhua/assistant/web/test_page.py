@@ -151,3 +151,5 @@ def test_people_book_teach_and_rate_and_a_kill_loses_nothing(browser, server, tm
     assert (unrated.success, unrated.goal, unrated.booking["day"]) == (True, None, "Friday")
     with open_teacher(Course(model_file)) as teacher:
         assert teacher.missed() == [unrated.transcript]
+        teacher.teach(teacher.missed())
+    assert LHUA.load(model_file).real_dialogs == 2
