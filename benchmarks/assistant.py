@@ -73,4 +73,5 @@ if __name__ == "__main__":
         assistant = Assistant(model, env.unwrapped.task)
         indexing = time.process_time() - start
         median, slow = 1e3 * np.percentile(reply_times(assistant), [50, 95])
+        memory = memory_each(assistant) / 1e3
         print(f"{size:7}{indexing:13.2f}{median:19.1f}{slow:22.1f}{memory:21.0f}")

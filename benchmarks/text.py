@@ -1,20 +1,15 @@
-"""How well, and how fast, text becomes acts.
+"""How well, and how fast, the simulated user's sentences become acts. See also woz.py.
 
-python benchmarks/text.py [trip] [sentences] [speed]
+python benchmarks/text.py [trip] [speed]
 """
 
-import json
 import sys
 import time
-from collections import Counter
-from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
 
 from dialog_gym import ENV_IDS, Act, Domain, Goal
-from dialog_gym.dialogs.tracker import Tracker
-from dialog_gym.text.conventions import understand
 from dialog_gym.text.parser import parse
 
 DIALOGS = 1000
@@ -29,6 +24,8 @@ def trip():
         except FileNotFoundError:
             print(f"{env_id:22} skipped: TC-Bot's data is not in the cache")
             continue
+        if not hasattr(env.user, "said"):
+            continue  # Noise comes on top of the text.
         rng, acts, start = np.random.default_rng(0), [], time.process_time()
         for seed in range(DIALOGS):
             env.reset(seed=seed)
@@ -44,39 +41,6 @@ def trip():
             f"{env_id:22}{len(acts):6}{survives.mean():9.2%}"
             f"{has_slots.sum():17}{survives[has_slots].mean():9.2%}{rate:9.0f}"
         )
-
-
-def sentences():
-    """Accuracy on the held-out sentences. They are for measuring only: never tune on them."""
-    domain = gym.make("MovieBooking-v0").unwrapped.task.domain
-    tally = Counter()
-    for line in Path(__file__).with_name("sentences.jsonl").read_text("utf-8").splitlines():
-        case = json.loads(line)
-        tracker = Tracker(domain)
-        if case["agent"]:
-            tracker.track_agent(Act(**case["agent"]))
-        label, act = Act(**case["label"]), understand(case["text"], tracker)
-        wanted, found = items(label), items(act) if act else set()
-        intent_is_right = act is not None and act.intent == label.intent
-        tally.update(
-            sentences=1,
-            exact=int(intent_is_right and found == wanted),
-            intents=int(intent_is_right),
-            nothing=int(act is None),
-            wanted=len(wanted),
-            found=len(found),
-            right=len(wanted & found),
-        )
-    print(
-        f"Of {tally['sentences']} sentences: {tally['exact']} exactly right, {tally['intents']} "
-        f"with the right intent, {tally['nothing']} not understood at all. Values and requests: "
-        f"precision {tally['right'] / tally['found']:.1%}, "
-        f"recall {tally['right'] / tally['wanted']:.1%}"
-    )
-
-
-def items(act):
-    return {*act.informs.items(), *act.requests}
 
 
 def speed():
@@ -103,6 +67,6 @@ def speed():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (trip, sentences, speed)}
+    parts = {part.__name__: part for part in (trip, speed)}
     for name in sys.argv[1:] or parts:
         parts[name]()

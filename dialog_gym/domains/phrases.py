@@ -38,12 +38,12 @@ TICKET_KEYS = ("name", "user_asks", "cues")
 
 
 def fill(template: str, value: str) -> str:
-    """Put a value into a sentence. Not ``str.format``, which would run the user's text."""
+    """Put a value into a sentence. ``str.format`` would let a sentence read attributes."""
     return template.replace(VALUE, value)
 
 
 def slot_phrases(slot: str, phrases: Mapping[str, Any]) -> SlotPhrases:
-    """A slot's wording: the domain's own, over the defaults."""
+    """Return a slot's wording: the domain's own, with a default for whatever it leaves out."""
     own: dict[str, Any] = {
         key: entry if key in ONE_TEXT else _listed(entry)
         for key, entry in phrases.get(slot, {}).items()

@@ -42,7 +42,7 @@ NOT_NOUNS = re.compile(r"^(is|has|can|allowed|good for|near)\b|\b(allowed|friend
 
 
 def readable_name(slot: str) -> str:
-    """What a slot is called in a sentence."""
+    """Return what a slot is called in a sentence."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_\W]+", " ", slot).lower()
     words = [part for word in spaced.split() for part in _unglue(word) or [word]]
     if (name := " ".join(words)) in SPELT_OUT:
@@ -64,7 +64,7 @@ def counted_noun(name: str) -> str | None:
 
 
 def _unglue(word: str) -> list[str] | None:
-    """The known parts that make up the whole of a word, if some do."""
+    """Return the known words that a column name such as "pricerange" is glued from, if any."""
     if word in WHOLE_WORDS:
         return [word]
     splits: dict[int, list[str]] = {0: []}

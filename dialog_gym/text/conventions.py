@@ -47,7 +47,7 @@ def _statement(act: Act, heard: Act) -> Act:
 
 
 def _bare_reply(act: Act, heard: Act, tracker: Tracker) -> Act | None:
-    """What "yes", "no", "thanks" and the like mean after the agent's act."""
+    """Return what "yes", "no", "thanks" and the like mean after the agent's act."""
     is_booked = tracker.booking_status == BookingStatus.ACCEPTED
     if act.intent == "closing":
         return THANKS if is_booked else act
@@ -70,7 +70,7 @@ def _bare_reply(act: Act, heard: Act, tracker: Tracker) -> Act | None:
 
 
 def _answer(act: Act, question: Act) -> Act | None:
-    """A bare reply to a question: an offer, a request or a read-back."""
+    """Return what a bare yes or no means after a choice, a request or a read-back."""
     if question.options:
         takes_it = act.intent in CONTENT and len(question.options) == 1
         return Act("inform", {question.requests[0]: question.options[0]}) if takes_it else None

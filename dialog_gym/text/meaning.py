@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol
 
 from dialog_gym.acts import DONTCARE, TICKET, Act
 from dialog_gym.domains.domain import Domain
@@ -75,7 +75,7 @@ class Meaning(NamedTuple):
     intent: str | None = None
 
     @classmethod
-    def of(cls, parsed: "Meaning | Act | None") -> "Meaning | Self":
+    def of(cls, parsed: "Meaning | Act | None") -> "Meaning":
         """Return whatever a parser gave as a meaning."""
         if not isinstance(parsed, Act):
             return parsed or cls()

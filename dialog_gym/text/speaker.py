@@ -41,7 +41,7 @@ USER_SAYS = {
 
 
 def listing(items: Sequence[str], last: str = "and") -> str:
-    """``["a", "b", "c"]`` as "a, b and c"."""
+    """Return ``["a", "b", "c"]`` as "a, b and c"."""
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
@@ -58,10 +58,11 @@ class Speaker:
         self.phrases = {slot: slot_phrases(slot, domain.phrases) for slot in domain.slots}
 
     def name(self, slot: str) -> str:
+        """Return what both sides call a slot."""
         return self.phrases[slot].name
 
     def agent(self, act: Act) -> str:
-        """The agent's act as a sentence."""
+        """Return the agent's act as a sentence."""
         if BOOKING in act.informs:
             return self._booking(act.informs)
         if act.options:
@@ -74,7 +75,7 @@ class Speaker:
         return " ".join(sentences) or AGENT_SAYS[act.intent]
 
     def user(self, act: Act, rng: np.random.Generator | None = None) -> str:
-        """The user's act as a sentence: drawn with ``rng``, or always the first wording."""
+        """Return the user's act as a sentence. Without ``rng``, it has the first wording."""
         wordings = [self._user_tells(slot, value) for slot, value in act.informs.items()]
         is_asking = act.intent == "request" and bool(act.requests)
         if not is_asking and not (act.intent == "inform" and act.informs):
@@ -84,7 +85,7 @@ class Speaker:
         return " ".join(ways[0] if rng is None else pick(ways, rng) for ways in wordings)
 
     def values(self, values: Mapping[str, str]) -> str:
-        """Slots with their values, as in "film: Night Ferry; date: any"."""
+        """Return slots with their values, as in "film: Night Ferry; date: any"."""
         words = {DONTCARE: "any", NOMATCH: "none"}
         return "; ".join(f"{self.name(s)}: {words.get(v, v)}" for s, v in values.items())
 

@@ -4,8 +4,7 @@ import numpy as np
 
 from dialog_gym.acts import Act, Reply, Verdict
 from dialog_gym.dialogs.dialog import Dialog
-from dialog_gym.text.meaning import Meaning, Parser
-from dialog_gym.text.parser import read
+from dialog_gym.text.parser import parse
 from dialog_gym.text.speaker import speaker_of
 from dialog_gym.users.base import User
 
@@ -15,13 +14,12 @@ NOT_UNDERSTOOD = Act("not_sure")
 class TextUser:
     """Words what another user says, and passes on what the parser makes of that.
 
-    :param parser: A parser of your own, in place of the built-in one
     :ivar said: The latest act, as the user meant it
     :ivar text: That act as it was worded
     """
 
-    def __init__(self, user: User, parser: Parser = read) -> None:
-        self.user, self.parser = user, parser
+    def __init__(self, user: User) -> None:
+        self.user = user
 
     def open(self, dialog: Dialog, rng: np.random.Generator) -> Act:
         self.domain, self.rng = dialog.task.domain, rng
@@ -33,4 +31,4 @@ class TextUser:
 
     def _relay(self, act: Act, heard: Act | None) -> Act:
         self.said, self.text = act, speaker_of(self.domain).user(act, self.rng)
-        return Meaning.of(self.parser(self.text, self.domain, heard)).act() or NOT_UNDERSTOOD
+        return parse(self.text, self.domain, heard) or NOT_UNDERSTOOD

@@ -9,7 +9,8 @@ class Reply:
 
     :param text: What the agent says
     :param asks: The slot that it asks about, if any
-    :param choices: Values that can be booked for that slot, for buttons
+    :param choices: Up to 24 values that can be booked for that slot. Each is understood if it is
+        sent back as it stands, so they can be shown as buttons.
     :param offer: The row that awaits the person's yes, if any
     :param booking: That row, once the person has agreed
     :param is_over: Whether the conversation has ended, with or without a booking

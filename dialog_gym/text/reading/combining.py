@@ -47,16 +47,15 @@ def _joined(
         if is_change or any(each.cue in CORRECTIONS for each in between):
             return [second], False
         if shared := [value for value in first.values if value in allowed]:
-            likeliest = [
-                value for value in (*first.likeliest, *second.likeliest) if value in allowed
-            ]
+            best = {*first.likeliest, *second.likeliest}
+            likeliest = [value for value in shared if value in best]
             return [Wish(first.slot, Relation.ONE_OF, shared, both_words, likeliest)], False
         if not (first.values and allowed):
             return sorted((first, second), key=lambda wish: not wish.values), False
         is_one_name = not between and not mark.follows_pause
         if is_one_name and (earlier.is_partial or mark.is_partial):
             return [Wish(first.slot, words=both_words)], False
-    is_fallback = is_alternative and "or" not in links
+    is_fallback = (is_alternative or "but" in links) and "or" not in links
     preferred = first if (is_fallback and first.values) or not allowed else second
     values = list(dict.fromkeys([*first.values, *second.values]))
     words = f"{first.words} or {second.words}"

@@ -105,6 +105,8 @@ def _slot_of(mark: Mark, degree: Degree, utterance: Utterance) -> str | None:
     subject = mark.before({*lexicon.INTENSIFIERS, "is", "be", "a", "bit", Cue.WANT, Cue.NOT})
     names = [name for name in (mark.after(), subject) if name.cue is Cue.NAME]
     if degree.dimension == "named":
+        if not _describes_booking(mark):
+            return None  # "The price is more important."
         slots = [slot for name in names for slot in name.slots if slot in measures]
         # "That's too much" and "a lower one" are about the price, or about what was just asked.
         if not slots and (is_modified(mark) or (mark.word == "lower" and not names)):

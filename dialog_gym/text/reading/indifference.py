@@ -90,6 +90,8 @@ def _waived(mark: Mark, utterance: Utterance) -> list[str]:
     if slots := _slots(names, utterance):
         return slots
     valued = {each.slot for each in mark.later() if each.slot}
+    if mark.word not in ("either", *ANY_THING) and not after.slot:
+        valued.clear()  # "I don't mind, as long as it's cheap" is an answer and a wish.
     is_of_value = any(each.slot for each in mark.clause.marks) and mark.cue in (
         Cue.DROP,
         Cue.NEEDLESS,

@@ -45,6 +45,9 @@ def _wishes_of(mark: Mark, utterance: Utterance) -> Iterator[Wish]:
     elif mark.slot:
         yield from _value_wishes(mark, mark.slot, _match(mark, utterance), utterance)
     elif mark.day_part and (slot := _time_slot(mark, utterance)):
+        times = [each for each in mark.clause.marks if each.slot == slot and each.quantity]
+        if any(not (each.until or ranges.bound_of(each)) for each in times):
+            return  # In "5 in the afternoon", it has only told am from pm.
         if mark.before().slot in vocabulary.date_slots and is_negated(mark.before()):
             return  # "Not Monday morning" rules out the whole day, which is never wrong.
         found = ranges.match_day_part(

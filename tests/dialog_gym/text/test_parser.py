@@ -1,5 +1,3 @@
-"""These sentences are for development. Keep those of benchmarks/sentences.jsonl out of here."""
-
 import gymnasium as gym
 import pytest
 from hypothesis import given

@@ -166,6 +166,7 @@ def test_what_is_not_understood_is_reported_and_small_talk_is_not(text, expected
         ("to Austarlia", "to_city=Australia"),
         ("after 6", "departs=19:00"),
         ("between 12 and 2", "departs=13:00"),
+        ("7 in the afternoon", "departs=19:00"),
         ("in the morning", "departs=9:00"),
         ("not before noon", "departs=13:00|19:00"),
         ("arriving by 2pm", "arrives=10:00|14:00"),
