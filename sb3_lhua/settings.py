@@ -91,7 +91,9 @@ class Settings(DQNSettings):
 
     # Hindsight
     delta: NonNegativeFloat = 0.5
-    stitches_per_failure: NonNegativeFloat = 2.0
+    subgoals_by: Literal["slots", "values"] = "slots"
+    cut_at: Literal["progress", "every-turn"] = "progress"
+    stitches_per_failure: NonNegativeFloat | Literal["unlimited"] = 2.0
 
     # Coordinator
     coordinator: Literal["surprise", "paper"] = "surprise"
