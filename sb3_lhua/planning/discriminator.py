@@ -1,4 +1,4 @@
-"""D3Q's filter, which keeps the simulated turns that pass for real ones."""
+"""The network with which D3Q and Switch-DDQ tell real turns from simulated ones."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ KEEP_FROM, KEEP_TO = 0.45, 0.55
 
 
 def sequence_of(episode: Episode) -> th.Tensor:
-    """One row a turn: the observation after it, which holds both acts, and the reward's sign."""
+    """Return a row for each turn, with the observation after it and the sign of its reward."""
     return th.from_numpy(np.column_stack([episode.observations[1:], np.sign(episode.rewards)]))
 
 
@@ -37,19 +37,23 @@ class Discriminator(Stateful):
         self.real: list[th.Tensor] = []
 
     def add_real(self, episode: Episode) -> None:
+        """Keep a real dialog to train on, in place of the oldest if there are too many."""
         self.real = [*self.real, sequence_of(episode)][-REAL_DIALOGS_KEPT:]
 
     @th.no_grad()
     def scores(self, episodes: Sequence[Episode]) -> np.ndarray:
-        """The probability that each turn is real, for all the dialogs' turns in order."""
+        """Return the probability that each turn is real, for all the dialogs' turns in order."""
         return self._logits([sequence_of(episode) for episode in episodes]).sigmoid().numpy()
 
     def keeps(self, episodes: Sequence[Episode]) -> np.ndarray:
+        """Return D3Q's choice of turns: those that seem about as likely real as simulated."""
         scores = self.scores(episodes)
         return (scores >= KEEP_FROM) & (scores <= KEEP_TO)
 
     def train(self, simulated: Sequence[Episode]) -> None:
-        """One step on a batch of real and simulated dialogs, with the two weighted equally."""
+        """Take one gradient step on real and simulated dialogs, with the two weighted equally."""
+        if not self.real:  # A model with a head start plans before its first real dialog.
+            return
         real = [self.real[i] for i in self.rng.integers(len(self.real), size=DIALOGS_OF_EACH)]
         picks = self.rng.integers(len(simulated), size=DIALOGS_OF_EACH)
         logits = self._logits(real + [sequence_of(simulated[i]) for i in picks])

@@ -25,15 +25,19 @@ STEPS_PER_EPISODE = 16
 
 
 def gain(success_rate: float, previous: float, k: int) -> float:
-    """The paper's reward. A rate of 0 divides as the least one above it, 1 in k + 1."""
+    """Return the paper's reward for an epoch, which is the relative rise in the success rate.
+
+    The paper divides by the success rate. Where that is 0, we divide by the rate that one success
+    among the epoch's k + 1 dialogs would have given.
+    """
     return (success_rate - previous) / (success_rate or 1 / (k + 1)) * k / (k + 1)
 
 
 class PaperCoordinator(Coordinator):
     """Picks k before each epoch, and learns from how the epoch went.
 
-    :param max_k: K; k runs from 1 to K
-    :param horizon: H, the epochs in one of its episodes
+    :param max_k: The largest k that it may pick, which the paper calls K
+    :param horizon: The number of epochs in one of its episodes, which the paper calls H
     """
 
     saved = ("network", "optimizer", "memory", "rng", "state")

@@ -13,7 +13,7 @@ from sb3_lhua.planning.hindsight import (
     divergence,
     stitch,
 )
-from tests.sb3_lhua.learners import chain, played_episode
+from tests.sb3_lhua.learners import chain, played_episode, reloaded, same_weights, tiny
 
 SLOTS = ["film", "city", "day", "format", "price", "seat"]
 GOAL = Goal({"film": "x", "city": "x", "day": "x"})
@@ -38,10 +38,10 @@ def opening_length(env, seed):
     return len(env.unwrapped.dialog.transcript.opening.informs)
 
 
-def stitched(env, *dialogs, delta=0.2):
-    hindsight = Hindsight(delta, stitches_per_failure=9, rng=np.random.default_rng(0))
+def stitched(env, *dialogs, delta=0.2, ration=9, **readings):
+    hindsight = Hindsight(delta, ration, np.random.default_rng(0))
     task = env.unwrapped.task
-    return hindsight.add([episode(env, actions) for actions in dialogs], task)
+    return hindsight.add([episode(env, actions) for actions in dialogs], task, **readings)
 
 
 def names(env, dialog):
@@ -49,7 +49,7 @@ def names(env, dialog):
 
 
 def test_a_dialog_is_cut_wherever_it_achieves_more():
-    found = [(goal, cut.turn) for goal, cut in cuts(episode(make_env(), ["deny", *SUCCESS]))]
+    found = [(cut.subgoal(), cut.turn) for cut in cuts(episode(make_env(), ["deny", *SUCCESS]))]
     assert found == [(("city", "film"), 2), (("city", "day", "film"), 3)]
 
 
@@ -107,3 +107,33 @@ def test_pools_are_bounded():
             pool.add((str(number),), Cut(chain([1]), 0))
     assert sum(map(len, pool.cuts.values())) == MAX_SUBGOALS * SEGMENTS_PER_SUBGOAL
     assert pool.get((str(number),))
+
+
+def test_a_dialog_can_be_cut_at_every_turn_but_is_never_stitched_to_itself():
+    env, actions = make_env(), ["deny", *SUCCESS]
+    assert [cut.turn for cut in cuts(episode(env, actions), every_turn=True)] == [1, 2, 3, 4]
+    assert not stitched(env, actions, delta=np.inf, ration="unlimited", every_turn=True)
+
+
+def test_without_a_ration_successful_dialogs_are_stitched_too():
+    assert not stitched(make_env(), SUCCESS, SUCCESS)
+    assert len(stitched(make_env(), SUCCESS, SUCCESS, ration="unlimited")) == 4
+
+
+@pytest.mark.parametrize(("city", "by_values", "count"), [("y", 0, 1), ("y", 1, 0), ("X", 1, 1)])
+def test_subgoals_can_be_matched_by_their_values(city, by_values, count):
+    env = make_env()
+    head = episode(env, GIVE_UP)._replace(goal=Goal({"film": "x", "city": city, "day": "z"}))
+    hindsight = Hindsight(0.2, 9, np.random.default_rng(0))
+    assert len(hindsight.add([head, episode(env, SUCCESS)], env.unwrapped.task, by_values)) == count
+
+
+def test_the_literal_readings_resume_exactly():
+    literal = {"stitches_per_failure": "unlimited", "subgoals_by": "values", "cut_at": "every-turn"}
+    model = tiny(**literal).learn(total_dialogs=4)
+    twin = reloaded(model)
+    assert list(twin.hindsight.heads.cuts) == list(model.hindsight.heads.cuts)
+    assert any("=" in part for subgoal in twin.hindsight.heads.cuts for part in subgoal)
+    for each in (model, twin):
+        each.learn(total_dialogs=2, reset_num_timesteps=False)
+    assert same_weights(model, twin)
