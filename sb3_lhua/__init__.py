@@ -7,7 +7,7 @@ import dialog_gym  # registers the ids
 
 if TYPE_CHECKING:
     # ruff: noqa: F401
-    from sb3_lhua.algorithms import D3Q, DDQ, LHU, LHUA, SHER, DialogDQN
+    from sb3_lhua.algorithms import D3Q, DDQ, LHU, LHUA, SHER, THER, DialogDQN, SwitchDDQ
     from sb3_lhua.assistant import Assistant
     from sb3_lhua.callbacks import EpochCallback
     from sb3_lhua.planning.coordinator import CoordinatorCallback
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that `lhua --help` doesn't wait for torch.
 _MODULES = {
-    **dict.fromkeys(("D3Q", "DDQ", "LHU", "LHUA", "SHER", "DialogDQN"), "algorithms"),
+    **dict.fromkeys(("LHUA", "LHU", "SHER", "THER"), "algorithms"),
+    **dict.fromkeys(("DialogDQN", "DDQ", "D3Q", "SwitchDDQ"), "algorithms"),
     "Assistant": "assistant",
     "EpochCallback": "callbacks",
     "CoordinatorCallback": "planning.coordinator",

@@ -10,11 +10,14 @@ from sb3_lhua.algorithms.ddq import DDQ
 from sb3_lhua.algorithms.lhu import LHU
 from sb3_lhua.algorithms.lhua import LHUA
 from sb3_lhua.algorithms.sher import SHER
+from sb3_lhua.algorithms.switch_ddq import SwitchDDQ
+from sb3_lhua.algorithms.ther import THER
 from sb3_lhua.saving.archive import Location
 from sb3_lhua.saving.models import saved_description as saved_description
 
 ALGORITHMS: dict[str, type[DialogDQN]] = {
-    algorithm.__name__: algorithm for algorithm in (DialogDQN, DDQ, D3Q, SHER, LHU, LHUA)
+    algorithm.__name__: algorithm
+    for algorithm in (DialogDQN, DDQ, D3Q, SwitchDDQ, SHER, THER, LHU, LHUA)
 }
 
 

@@ -9,7 +9,11 @@ from sb3_lhua.replay.episodes import Episode
 
 
 class D3Q(DDQ):
-    """Discriminative Deep Dyna-Q (Su et al., 2018)."""
+    """Discriminative Deep Dyna-Q (Su et al., 2018).
+
+    A discriminator learns to tell real turns from simulated ones. Only the simulated turns that it
+    can't tell apart go into the buffer.
+    """
 
     saved = ("discriminator",)
 
@@ -22,7 +26,10 @@ class D3Q(DDQ):
         super().take_in(transcript, episode)
 
     def plan(self, n_dialogs: int) -> list[Episode]:
-        """Simulate until as many turns are kept as the first attempt had, or attempts run out."""
+        """Simulate batches of dialogs until a quota of turns is kept, or the attempts run out.
+
+        The quota is the number of turns in the first batch, which is what DDQ would have stored.
+        """
         simulated: list[Episode] = []
         wanted = kept = 0
         for _ in range(self.settings.max_planning_attempts):

@@ -6,7 +6,7 @@ from sb3_lhua.planning.hindsight import HindsightCallback
 
 
 class LHU(LHUA):
-    """A learned user and hindsight, at a fixed k."""
+    """LHUA at a fixed k. It plans with a learned user and stitches dialogs in hindsight."""
 
     def own_callbacks(self) -> list[EpochCallback]:
         return [HindsightCallback()]

@@ -121,5 +121,7 @@ def test_the_paper_configs_share_their_runs(shared):
     }
     assert keys["coordinator"]["LHUA"] == keys["baselines"]["LHUA"] == keys["ablations"]["LHUA"]
     assert keys["ablations"]["LHU"] == keys["fixed-k"]["LHU k=10"]
+    assert len({key for curve in keys.pop("readings").values() for key in curve}) == 5 * 6
     distinct = {key for config in keys.values() for curve in config.values() for key in curve}
-    assert len(distinct) == 5 * len(["LHUA", "DDQ", "D3Q", "S-HER", "DQN", *range(6, 17, 2)])
+    baselines = ["DDQ", "D3Q", "Switch-DDQ", "S-HER", "T-HER", "DQN"]
+    assert len(distinct) == 5 * len(["LHUA", *baselines, *range(6, 17, 2)])
