@@ -11,6 +11,7 @@ import numpy as np
 
 from dialog_gym import ENV_IDS, Act, Domain, Goal
 from dialog_gym.text.parser import parse
+from dialog_gym.users.textual import TextUser
 
 DIALOGS = 1000
 
@@ -24,7 +25,7 @@ def trip():
         except FileNotFoundError:
             print(f"{env_id:22} skipped: TC-Bot's data is not in the cache")
             continue
-        if not hasattr(env.user, "said"):
+        if not isinstance(env.user, TextUser):
             continue  # Noise comes on top of the text.
         rng, acts, start = np.random.default_rng(0), [], time.process_time()
         for seed in range(DIALOGS):

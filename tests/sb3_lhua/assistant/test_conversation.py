@@ -245,11 +245,13 @@ def test_a_transcript_ends_where_the_person_left_or_at_the_limit_of_turns():
     assert (len(chat.transcript(True).turns), chat.transcript(True).success) == (2, False)
 
 
-@pytest.mark.parametrize("settings", [{}, {"use_masks": True}])
-def test_a_saved_model_books_and_learns_from_the_conversation(tmp_path, settings):
-    tiny(LHUA, **settings).learn(total_dialogs=3).save(tmp_path / "model.zip")
+@pytest.mark.parametrize(
+    ("use_masks", "goal"), [(False, None), (True, Goal({"moviename": "Velvet Monsoon"}))]
+)
+def test_a_saved_model_books_and_learns_from_the_conversation(tmp_path, use_masks, goal):
+    tiny(LHUA, use_masks=use_masks).learn(total_dialogs=3).save(tmp_path / "model.zip")
     assistant = Assistant.load(tmp_path)
-    chat = assistant.start(Goal({"moviename": "Velvet Monsoon", "numberofpeople": "2"}))
+    chat = assistant.start(goal)
     answers = {"moviename": "Velvet Monsoon", "numberofpeople": "2"}
     booking = finish(chat, chat.say("two for Velvet Monsoon, under $19"), **answers)
     assert booking.items() >= answers.items()
