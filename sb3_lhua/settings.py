@@ -34,11 +34,11 @@ class DQNSettings(pydantic.BaseModel):
     replay_buffer_class: type | None = None
     replay_buffer_kwargs: dict[str, Any] | None = None
     optimize_memory_usage: Literal[False] = False
-    n_steps: PositiveInt = 5
+    n_steps: PositiveInt = 2
     target_update_interval: NonNegativeInt = 0  # the least real steps between two syncs
     exploration_fraction: Share = 0.1
-    exploration_initial_eps: Share = 0.1
-    exploration_final_eps: Share = 0.1
+    exploration_initial_eps: Share = 0.05
+    exploration_final_eps: Share = 0.05
     max_grad_norm: PositiveFloat = 10.0
     stats_window_size: PositiveInt = 100
     tensorboard_log: str | Path | None = None
@@ -66,6 +66,7 @@ class Settings(DQNSettings):
     scale_rewards: bool = True
     shaping: NonNegativeFloat = 2.5
     useless_penalty: NonNegativeFloat = 0.8
+    progress_weight: NonNegativeFloat = 0.18
     loop_cost: NonNegativeFloat = 0.25
     steps_per_sync: PositiveInt | None = 7
     averaged_steps: NonNegativeInt = 200
@@ -83,7 +84,7 @@ class Settings(DQNSettings):
     k: NonNegativeInt | None = None
     dialogs_per_k: PositiveInt = 32
     planning_eps: Share = 0.04
-    temperature: NonNegativeFloat = 0.08
+    temperature: NonNegativeFloat = 0.04
     guided_share: Share = 0.7
     retry_share: Share = 0.5
     rehearsal_dialogs: NonNegativeInt = 20
@@ -97,7 +98,7 @@ class Settings(DQNSettings):
 
     # Coordinator
     coordinator: Literal["surprise", "paper"] = "surprise"
-    max_k: PositiveInt = 8
+    max_k: PositiveInt = 5
     coordinator_horizon: PositiveInt = 8
 
 
@@ -177,6 +178,7 @@ PAPER: dict[str, Any] = {
     "guided_share": 0.0,
     "retry_share": 0.0,
     "useless_penalty": 0.0,
+    "progress_weight": 0.0,
     "loop_cost": 0.0,
     "averaged_steps": 0,
     "steps_per_sync": None,

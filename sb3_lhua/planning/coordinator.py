@@ -1,7 +1,7 @@
 """Deciding how much to plan after each real dialog."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from sb3_lhua.callbacks import EpochCallback
 from sb3_lhua.replay.episodes import Episode
@@ -11,14 +11,12 @@ if TYPE_CHECKING:
     from sb3_lhua.algorithms.lhua import LHUA
 
 # Planning is counted in units of max_k. A new model owes this much of it.
-FIRST_BACKLOG = 2.0
+FIRST_BACKLOG = 8.0
 # What one nat of surprise adds to the backlog, and what a policy that always fails adds.
 WORK_PER_SURPRISE = 0.5
-WORK_PER_FAILURE = 0.5
-# What every real dialog adds, so that planning never quite stops.
-UPKEEP = 0.02
+WORK_PER_FAILURE = 3.0
 # The share of the backlog that one epoch works off.
-PACE = 0.4
+PACE = 0.5
 MAX_BACKLOG = 20.0
 
 
@@ -29,7 +27,7 @@ class Coordinator(Stateful):
     and a rehearsal by how often the policy failed. Each epoch works off a share of it.
     """
 
-    saved = ("backlog",)
+    saved: ClassVar[tuple[str, ...]] = ("backlog",)
 
     def __init__(self, max_k: int) -> None:
         self.max_k = max_k
@@ -37,11 +35,13 @@ class Coordinator(Stateful):
 
     def note_surprise(self, surprise: float) -> None:
         """Take in how much a real dialog surprised the user model, in nats."""
-        self.backlog = min(self.backlog + UPKEEP + WORK_PER_SURPRISE * surprise, MAX_BACKLOG)
+        self.backlog = min(self.backlog + WORK_PER_SURPRISE * surprise, MAX_BACKLOG)
 
     def choose(self) -> int:
         """Return the k of the coming epoch, from 0 to ``max_k``."""
         k = min(int(PACE * self.backlog * self.max_k), self.max_k)
+        # Every epoch that plans also pays for a rehearsal, so a single round waits for a second.
+        k *= k >= min(2, self.max_k)
         self.backlog -= k / self.max_k
         return k
 

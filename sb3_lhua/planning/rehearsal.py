@@ -42,5 +42,5 @@ class Rehearsal(Stateful):
         ]
         if complete:
             self.curiosity = MAX_CURIOSITY * max(
-                0, 1 - 1.5 * sum(map(bool, complete)) / len(complete)
+                0, 1 - 2 * sum(map(bool, complete)) / len(complete)
             )

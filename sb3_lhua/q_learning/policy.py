@@ -78,7 +78,10 @@ class DialogPolicy(DQNPolicy):
         # A features extractor hides where each slot lies, so it calls for the plain network.
         has_extractor = self.features_extractor_class is not FlattenExtractor
         if choice != "mlp" and not (choice == "slot-shared" and has_extractor):
-            layers = {"net_arch": self.net_arch, "activation_fn": self.activation_fn}
+            layers: dict[str, Any] = {
+                "net_arch": self.net_arch,
+                "activation_fn": self.activation_fn,
+            }
             known = {
                 "slot-shared": partial(
                     SlotSharedQNetwork, dueling=dueling, useless_penalty=penalty, **layers

@@ -30,7 +30,7 @@ class Transitions(NamedTuple, Generic[Array]):
 
     :param rewards: (N,) The discounted sum up to ``next_observations``
     :param discounts: (N,) What the value of ``next_observations`` counts for; 0 at a dialog's end
-    :param blockings: (N,) The discounted change in ``Episode.blocked``
+    :param potential_changes: (N,) The discounted change in the shaping potential
     """
 
     observations: Array
@@ -39,11 +39,25 @@ class Transitions(NamedTuple, Generic[Array]):
     discounts: Array
     next_observations: Array
     next_masks: Array
-    blockings: Array
+    potential_changes: Array
+
+
+def potentials(episode: Episode, progress_weight: float) -> np.ndarray:
+    """Return the shaping potential at each observation of a dialog.
+
+    It is -1 once the goal is blocked, less ``progress_weight`` for each part not yet achieved.
+    """
+    parts = len(episode.goal.constraints) + len(episode.goal.requests)
+    lacking = parts - np.array(list(map(len, episode.subgoals)), np.float32)
+    return -(episode.blocked + progress_weight * lacking)
 
 
 def n_step_transitions(
-    episodes: Sequence[Episode], n_steps: int, gamma: float, loop_costs: np.ndarray | float = 0.0
+    episodes: Sequence[Episode],
+    n_steps: int,
+    gamma: float,
+    loop_costs: np.ndarray | float = 0.0,
+    progress_weight: float = 0.0,
 ) -> Transitions:
     """Return each turn's n-step transition.
 
@@ -69,7 +83,7 @@ def n_step_transitions(
     # Every episode has one more observation than it has turns.
     shift = np.repeat(np.arange(len(episodes)), lengths)
     observations = np.concatenate([episode.observations for episode in episodes])
-    blocked = np.concatenate([episode.blocked for episode in episodes])
+    potential = np.concatenate([potentials(episode, progress_weight) for episode in episodes])
     masks = np.concatenate([episode.masks for episode in episodes])
     before, after = np.arange(len(shift)) + shift, reached + shift + 1
     discounts[ends[reached]] = 0
@@ -80,7 +94,7 @@ def n_step_transitions(
         discounts,
         observations[after],
         masks[after],
-        discounts * blocked[after] - blocked[before],
+        discounts * potential[after] - potential[before],
     )
 
 
@@ -140,7 +154,7 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
         self.alpha, self.beta = alpha, beta
         self.rng = np.random.default_rng(rng)
         self.reward_scale, self.shaping, self.success_rate = 1.0, 0.0, 0.0
-        self.loop_cost, self.turn_entries = 0.0, slice(0)
+        self.loop_cost, self.progress_weight, self.turn_entries = 0.0, 0.0, slice(0)
         self.reset()
 
     def reset(self) -> None:
@@ -174,7 +188,9 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
         """Add whole dialogs, or those of their turns that ``keep`` marks."""
         if episodes:
             costs = self.loop_cost and self.loop_cost * revisits(episodes, self.turn_entries)
-            transitions = n_step_transitions(episodes, self.n_steps, self.gamma, costs)
+            transitions = n_step_transitions(
+                episodes, self.n_steps, self.gamma, costs, self.progress_weight
+            )
             if keep is not None:
                 transitions = Transitions(*(column[keep] for column in transitions))
             self._store(self.simulated if simulated else self.real, transitions)
@@ -216,7 +232,7 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
             rows = self.simulated.take(np.maximum(indices - n_real, 0))
             for name, values in self.real.take(indices[is_real]).items():
                 rows[name][is_real] = values
-        rows["rewards"] -= self.shaping * self.success_rate * rows["blockings"]
+        rows["rewards"] += self.shaping * self.success_rate * rows["potential_changes"]
         rows["rewards"] *= self.reward_scale
         return Transitions(*(self.to_torch(rows[name], copy=False) for name in Transitions._fields))
 
@@ -263,4 +279,5 @@ def build_buffer(model: "DialogDQN") -> MixedReplayBuffer:
         settings.loop_cost * max_turns,
         model.layout.slices["turn"],
     )
+    buffer.progress_weight = settings.progress_weight
     return buffer

@@ -18,6 +18,7 @@ SETTINGS_THEN: dict[str, Any] = {
     "q_network": "mlp",
     "coordinator": "paper",
     "useless_penalty": 0.0,
+    "progress_weight": 0.0,
     "loop_cost": 0.0,
     "averaged_steps": 0,
     "steps_per_sync": None,
@@ -69,7 +70,7 @@ def upgraded_buffer(state: dict[str, Any], model: "DialogDQN") -> dict[str, Any]
     """Return a replay buffer's state in today's format, whichever it has."""
     for rows in (state["real"]["rows"], state["simulated"]["rows"]):
         if "setbacks" in rows:
-            rows["blockings"] = rows.pop("setbacks")
+            rows["potential_changes"] = -rows.pop("setbacks")
             rows["next_masks"] = _widened(rows["next_masks"], model)
     return state
 

@@ -62,7 +62,9 @@ def features(situations: Situations) -> Features:
     counts = situations.memory[:, :2, : len(EVENTS)].reshape(len(codes), -1).astype(np.float32)
     priors = form_prior(acted_on, situations.moves, situations.shortfalls), slot_prior(codes)
     memory = counts / (counts + 2)
-    return Features(*map(th.from_numpy, (unpack_flags(codes), summary, turn, memory)), *priors)
+    return Features._make(
+        [*map(th.from_numpy, (unpack_flags(codes), summary, turn, memory)), *priors]
+    )
 
 
 class Logits(NamedTuple):
@@ -226,7 +228,8 @@ class HabitNetwork(UserNetwork):
     def fit_outcomes(self, examples: Examples, rng: np.random.Generator) -> None:
         is_known = examples["known"][:, 0]
         situations = Situations(*(column[is_known] for column in situations_of(examples)))
-        self.outcomes.fit(situations, *examples["labels"][is_known, :2].T, rng)
+        ended, won = examples["labels"][is_known, :2].T
+        self.outcomes.fit(situations, ended, won, rng)
 
     def get_extra_state(self) -> dict[str, Any]:
         return self.outcomes.state_dict()

@@ -96,8 +96,10 @@ def test_exploration_flips_a_coin_for_each_row_and_keeps_to_the_mask():
 
 def test_shaping_charges_the_turn_that_blocks_the_goal_and_sums_to_nothing():
     dialog = chain([-1, -1, -40], success=False)._replace(blocked=np.array([0, 0, 1, 1], bool))
-    assert n_step_transitions([dialog], n_steps=1, gamma=1).blockings.tolist() == [0, 1, -1]
-    buffer = tiny(DialogDQN, shaping=2, loop_cost=0, gamma=1, n_steps=1).replay_buffer
+    assert n_step_transitions([dialog], n_steps=1, gamma=1).potential_changes.tolist() == [0, -1, 1]
+    buffer = tiny(
+        DialogDQN, shaping=2, loop_cost=0, progress_weight=0, gamma=1, n_steps=1
+    ).replay_buffer
     buffer.add_episodes([dialog], simulated=False)
     buffer.success_rate = 0.5
     assert buffer.take(np.arange(3)).rewards.tolist() == pytest.approx([-1 / 40, -1 / 40 - 1, 0])
