@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
-import pooch
 from pydantic import BaseModel, BeforeValidator, Field
 
 from dialog_gym.acts import AVAILABLE, BOOKING, DONTCARE, INTENTS, Act
 from dialog_gym.common.formats import validated
 from dialog_gym.corpus.turns import CorpusDialog
-from dialog_gym.domains.files import tcbot
+from dialog_gym.domains.files import downloads
 
 DDQ_URL = (
     "https://raw.githubusercontent.com/MiuLab/DDQ/"
@@ -81,16 +80,4 @@ def read_corpus(path: str | os.PathLike[str]) -> list[CorpusDialog]:
 
 def fetch_ddq_corpus() -> Path:
     """Return the path of DDQ's corpus in the cache's ``ddq`` folder, downloading it if needed."""
-    cache = Path(os.environ.get("DIALOG_GYM_DATA") or pooch.os_cache("dialog-gym"))
-    folder = cache.expanduser() / "ddq"
-    files = pooch.create(
-        folder, DDQ_URL, registry={DDQ_FILE: DDQ_SHA256}, retry_if_failed=tcbot.DOWNLOAD_RETRIES
-    )
-    try:
-        return Path(files.fetch(DDQ_FILE, downloader=tcbot._download))
-    except (OSError, ValueError) as error:
-        raise FileNotFoundError(
-            f"The cache has no intact copy of DDQ's corpus, and the download failed ({error}).\n"
-            f"Put {DDQ_FILE} from {DDQ_URL} into {folder}, or set DIALOG_GYM_DATA to a folder "
-            "that holds ddq/."
-        ) from error
+    return downloads.fetch("DDQ's corpus", "ddq", DDQ_URL, {DDQ_FILE: DDQ_SHA256}) / DDQ_FILE

@@ -6,10 +6,9 @@ import pickle
 from pathlib import Path
 from typing import Any, NoReturn
 
-import pooch
-
 from dialog_gym.acts import INTENTS
 from dialog_gym.domains.domain import Domain
+from dialog_gym.domains.files import downloads
 from dialog_gym.goals import Goal
 
 BASE_URL = (
@@ -28,8 +27,6 @@ SHA256 = {
     SLOTS_FILE: "36b27ba2392b6a3fb3c6c22e400d7d1ac4187a6cd9294d42cbe7076e9fffe715",
     INTENTS_FILE: "9e20e76381ad6fdaeda16cb2022ac5d7a8c546c355635e5ce12ae3dc185d0bdc",
 }
-DOWNLOAD_RETRIES = 3
-DOWNLOAD_TIMEOUT_SECONDS = 30
 
 # The slots that each code base's agent can ask for. It can tell them all but the party's size.
 VARIANTS = {
@@ -78,32 +75,8 @@ def _read_domain(folder: Path, ask: list[str]) -> Domain:
 
 def fetch() -> Path:
     """Return the cache's ``tc-bot`` folder, after downloading any missing or damaged file."""
-    cache = Path(os.environ.get("DIALOG_GYM_DATA") or pooch.os_cache("dialog-gym"))
-    folder = cache.expanduser() / "tc-bot"
-    files = pooch.create(folder, BASE_URL, registry=SHA256, retry_if_failed=DOWNLOAD_RETRIES)
-    wanted = [name for name in SHA256 if not _is_intact(folder / name)]
-    damaged = [name for name in wanted if (folder / name).exists()]
-    try:
-        for name in wanted:
-            files.fetch(name, downloader=_download)
-    except (OSError, ValueError) as error:
-        fault = f"The cached {damaged[0]} is damaged" if damaged else "The data is not in the cache"
-        raise FileNotFoundError(
-            f"{fault}, and the download of TC-Bot's data failed ({error}).\n"
-            f"Put {', '.join(wanted)} from {BASE_URL} into {folder}. Or set DIALOG_GYM_DATA to "
-            "a folder that holds tc-bot/, or pass data_dir= with a TC-Bot or DDQ data folder."
-        ) from error
-    return folder
-
-
-def _is_intact(path: Path) -> bool:
-    return path.is_file() and pooch.file_hash(str(path)) == SHA256[path.name]
-
-
-def _download(url: str, draft: Any, files: Any, check_only: bool = False) -> None:
-    # pooch's draft is private to its owner. A new file gets the mode that the umask allows.
-    Path(draft).unlink()
-    pooch.HTTPDownloader(timeout=DOWNLOAD_TIMEOUT_SECONDS)(url, draft, files)
+    advice = ", or pass data_dir= with a TC-Bot or DDQ data folder"
+    return downloads.fetch("TC-Bot's data", "tc-bot", BASE_URL, SHA256, advice)
 
 
 class _PlainUnpickler(pickle.Unpickler):

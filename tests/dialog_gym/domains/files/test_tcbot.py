@@ -13,6 +13,7 @@ import gymnasium as gym
 import pytest
 
 from dialog_gym.domains.files import tcbot
+from dialog_gym.domains.files.downloads import RETRIES
 
 
 def make_domain(**kwargs):
@@ -87,7 +88,7 @@ def test_a_passing_outage_is_retried(downloads, outages):
 def test_a_damaged_file_in_the_cache_is_replaced_or_named(downloads, empty_cache, outages):
     domain = make_domain()
     (empty_cache / tcbot.ROWS_FILE).write_bytes(pickle.dumps({}, 0))
-    outages += [503] * (tcbot.DOWNLOAD_RETRIES + 1)
+    outages += [503] * (RETRIES + 1)
     with pytest.raises(FileNotFoundError, match=f"The cached {tcbot.ROWS_FILE} is damaged"):
         make_domain()
     assert contents(make_domain()) == contents(domain)
@@ -103,7 +104,7 @@ def test_others_can_read_the_cache(downloads, empty_cache):
 
 
 def test_a_silent_server_times_out(empty_cache, monkeypatch):
-    monkeypatch.setattr(tcbot, "DOWNLOAD_TIMEOUT_SECONDS", 0.01)
+    monkeypatch.setattr("dialog_gym.domains.files.downloads.TIMEOUT_SECONDS", 0.01)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         monkeypatch.setattr(tcbot, "BASE_URL", f"http://127.0.0.1:{silent.getsockname()[1]}/")
         with pytest.raises(FileNotFoundError, match="timed out"):
