@@ -3,6 +3,7 @@
 from dialog_gym.acts import Act, Verdict
 from dialog_gym.checking import check_domain
 from dialog_gym.dialogs.actions import Actions, IntentActions, SlotActions
+from dialog_gym.dialogs.belief_state import BeliefEncoder
 from dialog_gym.dialogs.observations import Encoder, NativeEncoder
 from dialog_gym.dialogs.transcript import Transcript
 from dialog_gym.domains.domain import Domain
@@ -23,6 +24,7 @@ __all__ = [
     "Act",
     "Actions",
     "AgendaUser",
+    "BeliefEncoder",
     "Crowd",
     "DialogEnv",
     "Domain",

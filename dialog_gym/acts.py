@@ -34,19 +34,28 @@ class Act(NamedTuple):
     :param informs: Values stated, or read back by ``confirm_question``
     :param requests: Slots asked for
     :param options: The values that ``multiple_choice`` offers for its one request
+    :param hypotheses: For an informed slot, the values that a recogniser thinks the user may have
+        said, each with a confidence score above 0 and up to 1. The first is the one in ``informs``.
+        A value that has no hypotheses is taken as certain.
     """
 
     intent: str
     informs: Mapping[str, str] = {}
     requests: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
+    hypotheses: Mapping[str, Mapping[str, float]] = {}
 
     def __str__(self) -> str:
-        parts = [f"{slot}={value}" for slot, value in self.informs.items()]
+        parts = [f"{slot}={self._heard(slot)}" for slot in self.informs]
         parts += [f"{slot}?" for slot in self.requests]
         if self.options:
             parts.append(" | ".join(self.options))
         return f"{self.intent}({', '.join(parts)})"
+
+    def _heard(self, slot: str) -> str:
+        scores = self.hypotheses.get(slot, {})
+        listed = " / ".join(f"{value} [{score:.2f}]" for value, score in scores.items())
+        return listed or self.informs[slot]
 
 
 class Verdict(Enum):

@@ -114,9 +114,11 @@ class _Act(BaseModel, strict=True):
     informs: dict[str, str] = {}
     requests: list[str] = []
     options: list[str] = []
+    hypotheses: dict[str, dict[str, Annotated[float, Field(gt=0, le=1)]]] = {}
 
     def act(self) -> Act:
-        return Act(self.intent, self.informs, tuple(self.requests), tuple(self.options))
+        requests, options = tuple(self.requests), tuple(self.options)
+        return Act(self.intent, self.informs, requests, options, self.hypotheses)
 
 
 class _Turn(BaseModel, strict=True):
@@ -180,13 +182,17 @@ def _to_record(entry: LogEntry) -> dict[str, Any]:
         "format": LOG_FORMAT,
         **{name: value for name, value in details.items() if value is not None},
         "goal": entry.goal and entry.goal.as_dict(),
-        "opening": transcript and transcript.opening._asdict(),
+        "opening": transcript and _act_record(transcript.opening),
         "turns": [
-            {"action": action, "agent": agent._asdict(), "user": user and user._asdict()}
+            {"action": action, "agent": _act_record(agent), "user": user and _act_record(user)}
             for action, agent, user in (transcript.turns if transcript else ())
         ],
         "success": entry.success,
     }
+
+
+def _act_record(act: Act) -> dict[str, Any]:
+    return {name: part for name, part in act._asdict().items() if part or name != "hypotheses"}
 
 
 def _from_record(data: Any) -> LogEntry:

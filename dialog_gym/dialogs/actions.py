@@ -18,7 +18,7 @@ def inform(tracker: Tracker, slot: str) -> Act:
 
 
 def read_back(tracker: Tracker) -> Act:
-    """Ask whether the user's latest unconfirmed value was heard rightly."""
+    """Ask whether a value was heard rightly: the last of the tracker's unconfirmed ones."""
     for slot in reversed(tracker.unconfirmed):
         return Act("confirm_question", {slot: tracker.filled[slot]})
     return BARE["confirm_question"]

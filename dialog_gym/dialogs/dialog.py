@@ -5,7 +5,6 @@ import numpy as np
 from dialog_gym.acts import Act, Reply, Verdict
 from dialog_gym.dialogs.progress import Progress
 from dialog_gym.dialogs.task import Task
-from dialog_gym.dialogs.tracker import Tracker
 from dialog_gym.dialogs.transcript import Transcript, Turn
 from dialog_gym.goals import Goal
 
@@ -18,7 +17,7 @@ class Dialog:
 
     def __init__(self, task: Task, goal: Goal | None = None) -> None:
         self.task = task
-        self.tracker = Tracker(task.domain)
+        self.tracker = task.encoder.tracker_class(task.domain)
         self.transcript = Transcript(goal)
         self._action = ""
         self._progress: Progress | None = None

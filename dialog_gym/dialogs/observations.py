@@ -25,6 +25,9 @@ class Encoder:
     :ivar turn_entries: The entries that depend on the turn count alone
     """
 
+    #: The tracker that each dialog keeps for this encoder. A subclass may bring one of its own.
+    tracker_class: type[Tracker] = Tracker
+
     def __init__(self, domain: Domain, max_turns: int, extra: Mapping[str, int]) -> None:
         self.domain = domain
         self.max_turns = max_turns
@@ -80,12 +83,15 @@ class Encoder:
 
 
 class NativeEncoder(Encoder):
-    """Adds what the originals forget: requests, questions, the booking and the matches."""
+    """Adds what the originals forget: requests, questions, the booking and the matches.
 
-    def __init__(self, domain: Domain, max_turns: int) -> None:
+    :param more: The name and size of each slice that a subclass appends, and fills in itself
+    """
+
+    def __init__(self, domain: Domain, max_turns: int, more: Mapping[str, int] = {}) -> None:
         extra = dict.fromkeys(("asked", "pending", "unconfirmed"), len(domain.slots))
         extra |= {"to_do": 3, "booking": len(BookingStatus), "matches": len(MATCH_STEPS) + 1}
-        super().__init__(domain, max_turns, extra | {"turn": 1})
+        super().__init__(domain, max_turns, {**extra, "turn": 1, **more})
         self._to_do, self._booking, self._matches = (
             self.slices[name].start for name in ("to_do", "booking", "matches")
         )

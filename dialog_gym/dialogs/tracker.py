@@ -59,6 +59,9 @@ class Tracker:
     :ivar revision: A count that rises whenever a value or the booking changes
     """
 
+    #: Whether the tracker uses an act's ``hypotheses``. The env's noise gives them only if so.
+    reads_scores = False
+
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
         self.filled: dict[str, str] = {}
@@ -145,8 +148,7 @@ class Tracker:
         for slot, value in act.informs.items():
             self._fill(slot, value)
             if value != DONTCARE:
-                self.unconfirmed[slot] = None
-                flags[at["unconfirmed"][slot]] = 1
+                self._mark_unconfirmed(slot)
         for slot in act.requests:
             if slot != TICKET and slot not in self.pending:
                 self.pending[slot] = None
@@ -178,6 +180,10 @@ class Tracker:
         self.answered.add(slot)
         self.flags[self._at["answered"][slot]] = 1
         self.revision += 1
+
+    def _mark_unconfirmed(self, slot: str) -> None:
+        self.unconfirmed[slot] = None
+        self.flags[self._at["unconfirmed"][slot]] = 1
 
     def _mark_confirmed(self, slot: str) -> None:
         if slot in self.unconfirmed:

@@ -9,12 +9,18 @@ from typing import Any
 from dialog_gym.common.importing import import_object
 from dialog_gym.common.spelling import hint
 from dialog_gym.dialogs.actions import Actions, IntentActions, SlotActions
+from dialog_gym.dialogs.belief_state import BeliefEncoder
 from dialog_gym.dialogs.observations import DDQEncoder, Encoder, NativeEncoder, TCBotEncoder
 from dialog_gym.domains.domain import Domain
 from dialog_gym.users.base import User
 from dialog_gym.users.personas import NAMED_USERS
 
-ENCODERS = {"native": NativeEncoder, "ddq": DDQEncoder, "tcbot": TCBotEncoder}
+ENCODERS = {
+    "native": NativeEncoder,
+    "belief": BeliefEncoder,
+    "ddq": DDQEncoder,
+    "tcbot": TCBotEncoder,
+}
 
 
 def make_user(choice: Any) -> User:

@@ -21,6 +21,7 @@ from dialog_gym.envs.components import make_actions, make_encoder, make_user
 from dialog_gym.envs.rendering import draw_text
 from dialog_gym.goals import Goal, split_goals
 from dialog_gym.users.base import User
+from dialog_gym.users.hypotheses import ScoringUser
 from dialog_gym.users.noisy import NoisyUser
 from dialog_gym.users.textual import TextUser
 
@@ -59,8 +60,8 @@ class DialogEnv(gym.Env[np.ndarray, int]):
     :param domain: A built-in domain's name, a domain file or a ``Domain``
     :param actions: ``"intents"`` for the 11 intents, ``"slots"`` for (intent, slot) pairs, or an
         ``Actions``. A class is called as ``cls(domain)``.
-    :param observation: ``"native"``, ``"ddq"``, ``"tcbot"`` or an ``Encoder``. A class is called
-        as ``cls(domain, max_turns)``.
+    :param observation: ``"native"``, ``"belief"``, ``"ddq"``, ``"tcbot"`` or an ``Encoder``. A
+        class is called as ``cls(domain, max_turns)``.
     :param user: ``"single-act"``, ``"multi-act"``, ``"chatty"``, ``"fickle"``, ``"distracted"``,
         ``"hurried"``, ``"people"`` or a ``User``, which is copied. A class is called as ``cls()``.
     :param max_turns: L, which counts both sides' utterances
@@ -99,20 +100,23 @@ class DialogEnv(gym.Env[np.ndarray, int]):
         _check_choice("text", text, [False, True])
         self.render_mode = render_mode
 
+        domain = find_domain(domain, data_dir)
+        encoder = make_encoder(observation, domain, int(max_turns))
+
         user = make_user(user)
         if text:
             user = TextUser(user)
-        noisy_user = NoisyUser(user, slot_error_rate, slot_error_mode, intent_error_rate)
+        channel = ScoringUser if encoder.tracker_class.reads_scores else NoisyUser
+        noisy_user = channel(user, slot_error_rate, slot_error_mode, intent_error_rate)
         is_noisy = bool(slot_error_rate or intent_error_rate)
         self.user: User = noisy_user if is_noisy else user
 
-        domain = find_domain(domain, data_dir)
         # The original simulators' ids keep their empty confirm_question while nothing is misheard.
         reads_back = is_noisy or text or observation not in ("ddq", "tcbot")
         self.task = Task(
             domain,
             make_actions(actions, domain, reads_back),
-            make_encoder(observation, domain, int(max_turns)),
+            encoder,
             _select_goals(domain, goals),
             int(max_turns),
         )

@@ -43,7 +43,11 @@ class Forecast(NamedTuple):
 
 @runtime_checkable
 class UserModel(Protocol):
-    """A model of the user, batched on NumPy arrays."""
+    """A model of the user, batched on NumPy arrays.
+
+    A model may also have an attribute ``scores``, whose method ``draw(is_right, rng)`` returns a
+    ``ScoreList`` or ``None``. Its values then come with hypotheses, if the tracker reads them.
+    """
 
     slots: tuple[str, ...]
 
@@ -67,6 +71,7 @@ def draw_replies(
     requested = _SlotDraws(forecast.requests, rng)
 
     is_misheard = (rng.random(forecast.misheard.shape) < forecast.misheard).tolist()
+    scores = getattr(model, "scores", None) if observer.dialogs[0].tracker.reads_scores else None
 
     replies: list[Reply] = []
     for row, dialog in enumerate(dialogs):
@@ -74,16 +79,19 @@ def draw_replies(
             replies.append(Verdict(successes[row]))
             continue
         intent, n_informs, n_requests = FORMS[forms[row]]
-        informs = {}
+        informs, hypotheses = {}, {}
         for column in informed.take(row, n_informs):
             slot = slots[column]
             values = expected_values(dialog, slot)
-            value = values[0] if len(values) == 1 else pick(values, rng)
+            value = meant = values[0] if len(values) == 1 else pick(values, rng)
             if is_misheard[row][column]:
                 value = pick_other(dialog.task.domain.values[slot], value, rng)
             informs[slot] = value
+            if scores and (drawn := scores.draw(value.lower() == meant.lower(), rng)):
+                known = dialog.task.domain.values[slot]
+                hypotheses[slot] = drawn.filled_in(value, meant, known, rng)
         asked = [slots[c] for c in requested.take(row, n_requests) if slots[c] not in informs]
-        replies.append(Act(intent, informs, tuple(asked)))
+        replies.append(Act(intent, informs, tuple(asked), (), hypotheses))
     return replies
 
 

@@ -11,6 +11,7 @@ from dialog_gym.dialogs.transcript import Transcript
 from dialog_gym.users.learned import FORMS, SEVERAL
 from dialog_gym.users.situations import EVENTS, IS_TICKET, Observer, Situations, expected_values
 from sb3_lhua.replay.episodes import replay
+from sb3_lhua.user_model.scores import ScoreMemory
 
 Examples = dict[str, np.ndarray]
 
@@ -26,11 +27,15 @@ def modelled_slots(task: Task, sees_goals: bool = True) -> list[str]:
     return [slot for slot in domain.slots if slot in spoken]
 
 
-def examples_of(task: Task, transcript: Transcript, slots: Sequence[str]) -> Examples:
+def examples_of(
+    task: Task, transcript: Transcript, slots: Sequence[str], scores: ScoreMemory | None = None
+) -> Examples:
     """Return a row for each of the user's replies: its situation, ``form``, ``labels``, ``known``.
 
     ``labels`` are the yes-or-no outputs side by side: end, success, then three for each slot.
     ``known`` marks those that the reply says anything about.
+
+    :param scores: If given, it is shown each list of hypotheses in the replies
     """
     rows: list[Examples] = []
     observers: list[Observer] = []
@@ -48,6 +53,8 @@ def examples_of(task: Task, transcript: Transcript, slots: Sequence[str]) -> Exa
             )
             labels += [value is not None, slot in act.requests, misheard]
             known += [bool(act.informs), bool(act.requests), value is not None]
+            if scores and value is not None and (hypotheses := act.hypotheses.get(slot)):
+                scores.add(hypotheses, expected_values(dialog, slot))
         form = (act.intent, min(len(act.informs), SEVERAL), min(len(act.requests), SEVERAL))
         outputs = {"form": FORMS.index(form), "labels": labels, "known": known}
         situation = observers[0].describe([0])._asdict()

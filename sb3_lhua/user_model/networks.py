@@ -21,6 +21,7 @@ from dialog_gym.users.situations import (
 from sb3_lhua.user_model.examples import Examples, situations_of
 from sb3_lhua.user_model.outcomes import Outcomes
 from sb3_lhua.user_model.relevance import form_prior, slot_prior
+from sb3_lhua.user_model.scores import ScoreMemory
 
 N_SHORTFALLS = len(Shortfalls._fields)
 N_TURN_FEATURES = len(MOVES) + len(INTENTS) + N_SHORTFALLS
@@ -85,6 +86,7 @@ class UserNetwork(nn.Module):
     def __init__(self, slots: Sequence[str]) -> None:
         super().__init__()
         self.slots = tuple(slots)
+        self.scores = ScoreMemory()
 
     def make_optimizer(self) -> th.optim.Optimizer:
         """Return the optimiser that trains the network."""

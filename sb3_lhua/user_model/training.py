@@ -23,10 +23,11 @@ MOST_SURPRISE = 5.0
 class UserTrainer(Stateful):
     """Owns the user model, and the real turns that it learns from.
 
+    :ivar scores: The model's memory of confidence scores, which is saved with the trainer
     :ivar surprise: How unexpected the latest real dialog was, in nats
     """
 
-    saved = ("model", "optimizer", "examples", "rng", "surprise")
+    saved = ("model", "optimizer", "examples", "scores", "rng", "surprise")
 
     def __init__(self, settings: Settings, slots: Sequence[str], rng: np.random.Generator) -> None:
         self.rng = rng
@@ -36,11 +37,12 @@ class UserTrainer(Stateful):
             self.model = build_component("user_network", choice, UserNetwork, NETWORKS, slots)
         self.optimizer = self.model.make_optimizer()
         self.examples = Ring(settings.buffer_size)
+        self.scores = self.model.scores
         self.surprise = 0.0
 
     def add(self, task: Task, transcript: Transcript) -> tuple[float, float]:
         """Keep a real dialog, and return the loss and accuracy on it before any training on it."""
-        examples = examples_of(task, transcript, self.model.slots)
+        examples = examples_of(task, transcript, self.model.slots, self.scores)
         self.examples.extend(examples)
         return self.score(examples)
 

@@ -56,7 +56,7 @@ ENVS = st.builds(
     DialogEnv,
     domains(),
     actions=st.sampled_from(["intents", "slots"]),
-    observation=st.sampled_from(["native", "ddq", "tcbot"]),
+    observation=st.sampled_from(["native", "belief", "ddq", "tcbot"]),
     user=st.sampled_from(list(NAMED_USERS)),
     max_turns=st.sampled_from([40, 40, 2, 4, 7, 400]),
     slot_error_rate=RATES,
@@ -125,7 +125,7 @@ def test_the_rules_hold_under_any_actions():
     assert 0.05 < sum(outcomes) / len(outcomes) < 0.95
 
 
-@pytest.mark.parametrize("observation", ["native", "ddq", "tcbot"])
+@pytest.mark.parametrize("observation", ["native", "belief", "ddq", "tcbot"])
 @pytest.mark.parametrize("max_turns", [2, 4, 5, 400])
 def test_a_dialog_that_drags_on_is_ended_at_the_limit(observation, max_turns):
     env = DialogEnv("movie", observation=observation, max_turns=max_turns)
