@@ -32,27 +32,40 @@ def td_targets(model: "DialogDQN", transitions: Transitions[th.Tensor]) -> th.Te
     return targets
 
 
+def clip_gradients(parameters: list[th.nn.Parameter], max_norm: float) -> None:
+    """Do what ``clip_grad_norm_`` does, without the checks that take most of its time here."""
+    gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
+    norm = th.linalg.vector_norm(th.stack(th._foreach_norm(gradients))).item()
+    if norm > max_norm:
+        th._foreach_mul_(gradients, th.tensor(max_norm / norm))
+
+
 def train_q_network(model: "DialogDQN", gradient_steps: int, batch_size: int) -> float:
     """Take DQN's gradient steps, and return the mean squared TD error."""
     buffer, optimizer = model.replay_buffer, model.policy.optimizer
     parameters = list(model.q_net.parameters())
+    trained = [parameter for group in optimizer.param_groups for parameter in group["params"]]
+    loss_function = LOSSES[model.settings.loss]
     at_once = max(1, TRANSITIONS_AT_ONCE // batch_size)
     squared_error = 0.0
     for done in range(0, gradient_steps, at_once):
         indices, weights = buffer.draw(min(at_once, gradient_steps - done) * batch_size)
         sample = buffer.take(indices)
         targets = td_targets(model, sample)
-        errors = th.empty_like(targets)
-        for start in range(0, len(indices), batch_size):
-            batch = slice(start, start + batch_size)
-            q_values = model.q_net(sample.observations[batch])
-            chosen = q_values.gather(1, sample.actions[batch, None]).squeeze(1)
-            losses = LOSSES[model.settings.loss](chosen, targets[batch], reduction="none")
-            optimizer.zero_grad()
-            (losses @ weights[batch] / batch_size).backward()
-            th.nn.utils.clip_grad_norm_(parameters, model.max_grad_norm, foreach=True)
+        # On networks this small each call into torch counts, so the inner loop makes few.
+        columns = sample.observations, sample.actions[:, None], targets, weights / batch_size
+        predictions = []
+        batches = zip(*(column.split(batch_size) for column in columns), strict=True)
+        for observations, actions, target, weight in batches:
+            q_values = model.q_net(observations).gather(1, actions).squeeze(1)
+            loss = loss_function(q_values, target, reduction="none").dot(weight)
+            for parameter in trained:
+                parameter.grad = None
+            loss.backward()
+            clip_gradients(parameters, model.max_grad_norm)
             optimizer.step()
-            errors[batch] = chosen.detach() - targets[batch]
+            predictions.append(q_values.detach())
+        errors = th.cat(predictions) - targets
         buffer.update_priorities(indices, errors.cpu().numpy())
         squared_error += float(errors @ errors)
     return squared_error / (gradient_steps * batch_size)
