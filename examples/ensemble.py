@@ -41,7 +41,7 @@ class EnsembleLHUA(LHUA):
     def train_user_model(self):
         super().train_user_model()
         for trainer in self.other_trainers:
-            trainer.train()
+            trainer.train(1 if self.settings.rounds else self.k)
 
     def simulate(self, n_dialogs):
         trainers = [self.user_trainer, *self.other_trainers]
