@@ -30,7 +30,7 @@ class Stitches(EpochCallback):
 
 
 def succeeds(env, dialog):
-    """None if a user with the dialog's goal never opens as it does."""
+    """Return whether the actions succeed, or None if the real user never opens the same way."""
     for _ in range(100):
         observation, _ = env.reset(options={"goal": dialog.goal})
         if np.array_equal(observation, dialog.observations[0]):
