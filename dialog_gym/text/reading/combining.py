@@ -43,7 +43,7 @@ def _joined(
     both_words = first.words if first.values == second.values else f"{first.words} {second.words}"
     is_alternative = not links.isdisjoint(ALTERNATIVES)
     if not is_alternative:
-        is_change = "to" in links and earlier.clause.has(Cue.CHANGE)
+        is_change = "make it" in links or ("to" in links and earlier.clause.has(Cue.CHANGE))
         if is_change or any(each.cue in CORRECTIONS for each in between):
             return [second], False
         if shared := [value for value in first.values if value in allowed]:
@@ -55,7 +55,8 @@ def _joined(
         is_one_name = not between and not mark.follows_pause
         if is_one_name and (earlier.is_partial or mark.is_partial):
             return [Wish(first.slot, words=both_words)], False
-    is_fallback = (is_alternative or "but" in links) and "or" not in links
+    is_preferred = any(each.word == "prefer" for each in earlier.earlier())
+    is_fallback = (is_alternative or is_preferred) and "or" not in links
     preferred = first if (is_fallback and first.values) or not allowed else second
     values = list(dict.fromkeys([*first.values, *second.values]))
     words = f"{first.words} or {second.words}"

@@ -215,6 +215,8 @@ def _looks_like_wish(first: Mark, last: Mark, utterance: Utterance) -> bool:
         return False
     if first.before().slot and not first.before().quantity:
         return False  # It only goes on from a value, as in "a double bed".
+    if first.before().before().word in lexicon.POSSESSIVES and first.word.endswith(("ed", "s")):
+        return False  # It is a verb, as in "my wife recommended Grace".
     if last.word.endswith("ing") and _leads_to_value(last):
         return False  # It only leads to a value, as in "facing the sea".
     if before.word in WISH_WORDS or (before.cue in WISH_CUES and before.word != "about"):

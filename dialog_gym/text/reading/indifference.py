@@ -74,7 +74,7 @@ def _waived(mark: Mark, utterance: Utterance) -> list[str]:
         is_narrowed = bool(mark.after((*lexicon.PREPOSITIONS, "the")).slot)
         return [] if is_narrowed else _slots([mark], utterance)
     if mark.word in ("any", "either", *ANY_THING):
-        # "Are there any seats?" gives up nothing, and neither does "any Thai places".
+        # "Are there any seats?" gives up nothing, and neither does "any double rooms".
         if mark.before().cue is Cue.WANT and mark.before().word.split()[0] in lexicon.AUXILIARIES:
             return []
         names = _with_listed([after]) if after.cue is Cue.NAME else []

@@ -150,6 +150,7 @@ def _needed(mark: Mark, slot: str, utterance: Utterance) -> float:
     if slot not in vocabulary.chosen:
         is_wished = mark.before(lexicon.ARTICLES).word in ("with", "no", "near", "in", "at", "on")
         is_wished |= mark.before().word in ("a", "an") or is_negated(mark)
+        is_wished |= _is_short_name(mark, utterance)
         is_wished &= not mark.before().slot
         if mark.is_partial and slot != utterance.focus:
             return 0 if is_plain and is_wished else SENTENCE
@@ -165,6 +166,12 @@ def _needed(mark: Mark, slot: str, utterance: Utterance) -> float:
         return 0
     is_answer = mark.start == 0 and utterance.heard.intent == "request" and mark.cue is not Cue.ANY
     return FITS + (IN_FOCUS if is_answer else NAME_BEFORE)
+
+
+def _is_short_name(mark: Mark, utterance: Utterance) -> bool:
+    """Whether a word is typed as a name and is most of a value, as "Kia" is of "Kia Sorento"."""
+    is_short = mark.entries[0].value.count(" ") <= mark.end - mark.start
+    return is_short and utterance.tokens[mark.start].typed.istitle()
 
 
 def _is_label(mark: Mark) -> bool:
@@ -194,7 +201,7 @@ def _stands_as_noun(mark: Mark, utterance: Utterance) -> bool:
 
 def _name_before(mark: Mark) -> Mark:
     name = mark.before(NAME_LINKS)
-    # "A price of 100" gives a price, but "the address of Yu Garden" gives no address.
+    # "A price of 100" gives a price, but "the address of Oak Hall" gives no address.
     is_owned = not mark.quantity and mark.before(lexicon.ARTICLES).word == "of"
     return name if name.cue is Cue.NAME and not (name.is_used or is_owned) else NOTHING
 
@@ -272,12 +279,15 @@ def _bare_number_evidence(mark: Mark, slot: str, utterance: Utterance) -> float:
         # A number with nothing after it may as well be of nights, or a slip in another answer.
         is_last = not (after or vocabulary.stay or len(utterance.marks) == 1)
         return HINT * (is_alone and (is_last or after.word in ("for", "please", "to", "on", "at")))
+    if is_party and bound and bound.before().word == "for" and is_in_span(measure, mark):
+        return FORM
     # "Around 7" and "between 12 and 2" go to the slot that has such numbers.
     is_wide = bool(mark.until or bound) and is_in_span(measure, mark)
     if measure.times:
         is_time = before.word in ("at", "from") or bound.cue in TEMPORAL_BOUNDS
         is_time |= Cue.DAY_PART in (mark.after(("in", "the", "at")).cue, before.cue)
         is_time |= "." in mark.word and before.word == "the"
+        is_wide &= bound.cue not in (Cue.BELOW, Cue.AT_MOST, Cue.ABOVE, Cue.AT_LEAST)
         # After an offer, "make it 8" may be the time as well as the party.
         is_bare_change = utterance.answers_offer and before.cue is Cue.WANT and not after
         return FORM if is_time else HINT * (is_wide or is_bare_change)

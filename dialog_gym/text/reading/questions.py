@@ -106,7 +106,7 @@ def _is_waived(name: Mark) -> bool:
 def _is_asked(name: Mark, clause: Clause, utterance: Utterance) -> bool:
     earlier = name.earlier()
     if any(mark.cue in (Cue.QUESTION, Cue.REMINDER, Cue.HELP) for mark in earlier):
-        # In "which places have Thai food", the question is not about the last name.
+        # In "which rooms have a sea view", the question is not about the last name.
         return not any(mark.slot for mark in earlier) or _is_listed(name)
     if name.cue is Cue.ASKS:
         return name is clause.opener or " " in name.word or name.before().word in ("know", "ask")

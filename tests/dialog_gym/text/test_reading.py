@@ -88,6 +88,7 @@ def gist(text, domain, heard=None):
         ("breakfast not included", "breakfast=no"),
         ("a room overlooking the ocean", "view=Sea"),
         ("I need a lift", "notes NONE_OF No lift"),
+        ("I was going to take a single but make it a double", "room_type=Double"),
         ("Friday, sorry, I mean Saturday", "date=9"),
         ("I have a wedding on the 6th, so before then", "date=4|5"),
     ],
@@ -257,6 +258,17 @@ def test_an_act_leaves_out_the_wishes_that_it_cannot_hold():
     )
     act = Act("request", {"view": "Sea"}, ("price",))
     assert Meaning.of(act).act() == act
+
+
+def test_a_count_without_a_detail_for_it_is_a_least_capacity():
+    rows = [
+        {"hall": "Old Barn", "seats": 8, "start": "9:00"},
+        {"hall": "Loft", "seats": 20, "start": "11:00"},
+    ]
+    halls = Domain(rows=rows, ask=["start", "seats"])
+    for text in ("for 10 people", "a room for at least 10"):
+        assert gist(text, halls) == "seats=20; seats ANY"
+    assert gist("Barn, please", halls) == "hall=Old Barn"
 
 
 def test_an_overlong_text_is_refused():
