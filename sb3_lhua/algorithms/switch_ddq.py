@@ -17,7 +17,7 @@ class ActivePlanner(Planner):
     :ivar counts: For the text of each goal, how many dialogs have tried it and how many failed
     """
 
-    saved = ("counts",)
+    saved = ("counts",)  # type: ignore[assignment]
 
     def __init__(self) -> None:
         super().__init__()
