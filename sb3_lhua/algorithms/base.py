@@ -49,7 +49,7 @@ from sb3_lhua.user_model import UserNetwork, modelled_slots
 
 FIRST_RATE, LEAST_RATE, UPDATES_TO_HALF_RATE = 5e-3, 1e-4, 1000
 ROUNDS_WITHOUT_PLANNING = 4
-HEAD_START_ROUNDS = 24
+HEAD_START_ROUNDS = 40
 
 
 class DialogDQN(Stateful, DQN):
@@ -141,7 +141,7 @@ class DialogDQN(Stateful, DQN):
         """Count a real dialog, and store it."""
         self.replay_buffer.add_episodes([episode], simulated=False)
         if not self.settings.sees_goals:
-            self.inferred_goals.add(episode.goal)
+            self.inferred_goals.add(episode.goal, self.task.domain, self.rng)
         self.real_dialogs += 1
         self.untrained_dialogs += 1
         self._episode_num += 1

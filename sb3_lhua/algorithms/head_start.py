@@ -60,12 +60,17 @@ def take_in_corpus(model: "DialogDQN", corpus: Any) -> None:
         transcripts = (
             read_dialogs(corpus) if is_log else corpus_transcripts(read_corpus(corpus), task)
         )
-    dialogs = replay_all(task, transcripts, model.settings)
+
+    def fits(transcript: Transcript) -> bool:
+        return 0 < len(transcript.turns) <= task.max_turns // 2
+
+    dialogs = replay_all(task, filter(fits, transcripts), model.settings)
     if not dialogs:
         raise ValueError("The pretraining_corpus holds no dialog that fits this env")
     model.replay_buffer.add_episodes([episode for _, episode in dialogs], simulated=True)
     for transcript, episode in dialogs:
-        model.inferred_goals.add(episode.goal)
+        if not model.settings.sees_goals:
+            model.inferred_goals.add(episode.goal, task.domain, model.rng)
         if trainer := getattr(model, "user_trainer", None):
             examples = examples_of(task, transcript, trainer.model.slots)
             # A corpus has no verdicts, and doesn't mark hang-ups.

@@ -20,18 +20,19 @@ def epsilon_greedy(
     masks: np.ndarray | None,
     eps: float,
     rng: np.random.Generator,
-    candidates: np.ndarray | None = None,
+    odds: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return an action for each row of Q-values, and whether it is other than the best one.
 
     :param masks: The actions that may be taken at all
-    :param candidates: The actions that a random choice is made from; by default, ``masks``
+    :param odds: Each action's odds in a random choice; by default, equal for those allowed
     """
     best = (q_values if masks is None else np.where(masks, q_values, -np.inf)).argmax(1)
     if not eps:
         return best, np.zeros(len(best), bool)
-    candidates = masks if candidates is None else candidates
-    random = (rng.random(q_values.shape) + (0 if candidates is None else candidates)).argmax(1)
+    odds = masks if odds is None else odds
+    # The winner of a race of exponential times is a weighted choice.
+    random = ((1 if odds is None else odds) / rng.standard_exponential(q_values.shape)).argmax(1)
     actions = np.where(rng.random(len(best)) < eps, random, best)
     return actions, actions != best
 
@@ -50,10 +51,14 @@ def explore(
     That is the best-scored action, or with chance ``eps`` a random one that doesn't look useless,
     or a ``detour`` if the latest rehearsal has made the model curious.
     """
-    candidates = masks
+    odds = None
     if masks is None and model.settings.useless_penalty:
-        candidates = model.uselessness.of(observations) == 0
-    actions, explored = epsilon_greedy(scores, masks, eps, rng, candidates)
+        # Questions come in many slots, and would otherwise crowd out the other intents.
+        questions = np.array([intent == "request" for intent, _ in model.layout.actions])
+        odds = (model.uselessness.of(observations) == 0) / np.where(
+            questions, max(1, questions.sum() / 2), 1
+        )
+    actions, explored = epsilon_greedy(scores, masks, eps, rng, odds)
     if curiosity := model.rehearsal.curiosity:
         for row in np.flatnonzero(rng.random(len(dialogs)) < curiosity).tolist():
             other = detour(dialogs[row], actions[row], rng)

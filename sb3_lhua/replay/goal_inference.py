@@ -15,6 +15,8 @@ from dialog_gym.goals import Goal
 from sb3_lhua.state import Stateful
 
 MAX_GOALS = 1000
+VARIANTS = 4
+EXTRA_CONSTRAINT_CHANCE = 0.4
 
 
 def infer_goal(domain: Domain, transcript: Transcript) -> Goal:
@@ -67,14 +69,36 @@ def infer_goal(domain: Domain, transcript: Transcript) -> Goal:
     return Goal(constraints, requests)
 
 
+def variant_of(goal: Goal, domain: Domain, rng: np.random.Generator) -> Goal | None:
+    """Return a goal of the same shape about another row, perhaps with one more constraint.
+
+    A few dialogs show only a few goals. Variants keep the policy from learning just those.
+    """
+    wanted = {*goal.constraints, *goal.requests} - domain.unmatched
+    rows = domain.database.all_rows
+    for slot in wanted:
+        rows &= domain.database.rows_having(slot)
+    if not rows:
+        return None
+    row = domain.database.rows[pick(domain.database.numbers(rows), rng)]
+    constraints = {slot: row.get(slot, value) for slot, value in goal.constraints.items()}
+    spare = [slot for slot in domain.ask if slot in row and slot not in wanted]
+    if spare and rng.random() < EXTRA_CONSTRAINT_CHANCE:
+        slot = pick(spare, rng)
+        constraints[slot] = row[slot]
+    return Goal(constraints, goal.requests)
+
+
 class InferredGoals(Stateful):
     """The goals of the latest real dialogs, to plan on."""
 
     def __init__(self) -> None:
         self.goals: list[Goal] = []
 
-    def add(self, goal: Goal) -> None:
-        self.goals = [*self.goals, goal][-MAX_GOALS:]
+    def add(self, goal: Goal, domain: Domain, rng: np.random.Generator) -> None:
+        """Keep a goal, and a few variants of it."""
+        variants = filter(None, (variant_of(goal, domain, rng) for _ in range(VARIANTS)))
+        self.goals = [*self.goals, goal, *variants][-MAX_GOALS:]
 
     def state_dict(self) -> dict[str, Any]:
         return {"goals": [goal.as_dict() for goal in self.goals]}

@@ -13,8 +13,8 @@ BOOKING = EVENTS.index("booking")
 LEAK = 1e-3
 # A shortfall is taken to fail a dialog, with as much conviction as this many dialogs would give.
 CONVICTION = 8
-# Before any success, the model grants a dialog with no shortfall at least this chance.
-OPTIMISM = 0.3
+# With no success in the latest dialogs, the model grants any habit this chance of not striking.
+OPTIMISM, LATELY = 0.3, 6
 # How much less likely a habit about one slot is than one about any other event.
 SLOT_PRIOR = 0.3
 
@@ -71,7 +71,7 @@ class Outcomes(Stateful):
         causes = _known_causes(situations)
         seen, spared = causes[ended].sum(0), causes[won].sum(0)
         self.strengths = np.minimum(1 - spared / (seen + CONVICTION), 1 - LEAK)
-        self.optimism = OPTIMISM / (1 + won.sum()) ** 2
+        self.optimism = OPTIMISM / (1 + won[ended][-LATELY:].sum()) ** 2
 
         prior = np.full(situations.memory.shape[2], SLOT_PRIOR)
         prior[: len(EVENTS)] = 1
