@@ -27,13 +27,14 @@ class SoftLookup:
 
     def __init__(self, database: Database, beliefs: Mapping[str, Belief]) -> None:
         self._database, self._beliefs = database, beliefs
+        self._columns = {slot: _coded(database, slot) for slot in beliefs}
         self._weights = {slot: self._weights_by_code(slot) for slot in beliefs}
         weights = np.ones(len(database))
         for slot, by_code in self._weights.items():
             # Only the ratios matter, and a product of many small weights would round to zero.
-            weights *= (by_code / by_code.max()).take(_coded(database, slot).codes)
-        total = weights.sum()
-        self.probabilities = weights / (total or 1)
+            weights *= (by_code / by_code.max()).take(self._columns[slot].codes)
+        self._total = weights.sum().item()
+        self.probabilities = weights / (self._total or 1)
 
     @property
     def entropy(self) -> float:
@@ -48,9 +49,9 @@ class SoftLookup:
         A value gains if the rows that have it also fit the other beliefs. If no row fits, or the
         slot took no part, the table has nothing to add, and the result is empty.
         """
-        if slot not in self._beliefs or not self.probabilities.any():
+        if slot not in self._beliefs or not self._total:
             return {}
-        column, weights = _coded(self._database, slot), self._weights[slot]
+        column, weights = self._columns[slot], self._weights[slot]
         totals = np.bincount(column.codes, self.probabilities, len(weights))
         # Dividing this slot's weights out leaves how well the rows fit the other slots.
         fits = totals / np.maximum(weights, TINY)
@@ -66,17 +67,17 @@ class SoftLookup:
         return chances
 
     def _weights_by_code(self, slot: str) -> np.ndarray:
-        column, belief = _coded(self._database, slot), self._beliefs[slot]
+        column, belief = self._columns[slot], self._beliefs[slot]
         weights = column.shares * belief.unlisted
         for value, chance in belief.listed.items():
             if value != DONTCARE and (code := self._code(slot, value)):
-                weights[code] = column.shares[code] * chance
+                weights[code] = column.shares.item(code) * chance
         weights += belief.listed.get(DONTCARE, 0.0) / len(self._database)
         weights[GAP] = 1 / len(self._database)
         return weights
 
     def _code(self, slot: str, value: str) -> int | None:
-        codes, scale = _coded(self._database, slot).values, self._database.scales.get(slot)
+        codes, scale = self._columns[slot].values, self._database.scales.get(slot)
         if scale and value.lower() not in codes:
             value = scale.find(value) or value
         return codes.get(value.lower())
