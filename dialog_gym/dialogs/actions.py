@@ -1,6 +1,7 @@
 """Action spaces: how an index becomes the agent's act. They read the tracker alone."""
 
 from abc import ABC, abstractmethod
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,8 +14,13 @@ BARE = {intent: Act(intent) for intent in INTENTS}
 
 def inform(tracker: Tracker, slot: str) -> Act:
     """Tell a slot's value. A booking repeats everything that is filled."""
-    value = {slot: tracker.lookup(slot)}
-    return Act("inform", tracker.filled | value if slot == BOOKING else value)
+    value = tracker.lookup(slot)
+    return Act("inform", tracker.filled | {slot: value}) if slot == BOOKING else _tell(slot, value)
+
+
+@lru_cache(maxsize=4096)
+def _tell(slot: str, value: str) -> Act:
+    return Act("inform", {slot: value})
 
 
 def read_back(tracker: Tracker) -> Act:
@@ -101,13 +107,14 @@ class SlotActions(Actions):
         ]
         super().__init__(tuple(f"{i}({slot})" if slot else i for i, slot in self._pairs))
         self._questions = {slot: f"request({slot})" for slot in domain.ask}
+        self._requests = {slot: Act("request", {}, (slot,)) for slot in domain.ask}
 
     def act(self, action: int, tracker: Tracker) -> Act:
         intent, slot = self._pairs[action]
         if intent == "inform":
             return inform(tracker, slot)
         if intent == "request":
-            return Act(intent, {}, (slot,))
+            return self._requests[slot]
         if intent == "confirm_question" and self.reads_back:
             return read_back(tracker)
         return BARE[intent]

@@ -68,11 +68,11 @@ class Dialog:
     def hear(self, reply: Reply) -> float:
         """Take the user's reply, and return the turn's reward."""
         tracker, transcript = self.tracker, self.transcript
-        if isinstance(reply, Verdict):
-            transcript.success, heard = reply is Verdict.SUCCESS, None
-        else:
+        if isinstance(reply, Act):
             tracker.track_user(reply)
             heard = reply
+        else:
+            transcript.success, heard = reply is Verdict.SUCCESS, None
         if tracker.agent_act is not None:
             transcript.turns.append(Turn(self._action, tracker.agent_act, heard))
         elif heard is not None:

@@ -62,6 +62,16 @@ class Encoder:
 
     def encode(self, tracker: Tracker) -> np.ndarray:
         """Return the observation for a dialog as it stands."""
+        observation = np.array(self._flags(tracker), np.float32)
+        self.write_turn(observation, tracker.turn)
+        return observation
+
+    def write_turn(self, observation: np.ndarray, turn: int) -> None:
+        """Write a turn count into an observation whose ``turn_entries`` are zero."""
+        raise NotImplementedError
+
+    def _flags(self, tracker: Tracker) -> bytearray:
+        """Return the observation's yes-or-no entries, with zeros for the others."""
         # A bytearray is several times quicker to write to than a NumPy array is.
         cells = bytearray(self.size)
         for target, source in self._copies:
@@ -70,13 +80,7 @@ class Encoder:
             cells[self._user_intents[tracker.user_act.intent]] = 1
         if tracker.agent_act is not None:
             cells[self._agent_intents[tracker.agent_act.intent]] = 1
-        observation = np.frombuffer(cells, np.uint8).astype(np.float32)
-        self.write_turn(observation, tracker.turn)
-        return observation
-
-    def write_turn(self, observation: np.ndarray, turn: int) -> None:
-        """Write a turn count into an observation whose ``turn_entries`` are zero."""
-        raise NotImplementedError
+        return cells
 
     def _entries(self, name: str, keys: tuple[str, ...]) -> dict[str, int]:
         return {key: self.slices[name].start + offset for offset, key in enumerate(keys)}
@@ -92,13 +96,12 @@ class NativeEncoder(Encoder):
         extra = dict.fromkeys(("asked", "pending", "unconfirmed"), len(domain.slots))
         extra |= {"to_do": 3, "booking": len(BookingStatus), "matches": len(MATCH_STEPS) + 1}
         super().__init__(domain, max_turns, {**extra, "turn": 1, **more})
-        self._to_do, self._booking, self._matches = (
-            self.slices[name].start for name in ("to_do", "booking", "matches")
+        self._to_do, self._booking, self._matches, self._turn = (
+            self.slices[name].start for name in ("to_do", "booking", "matches", "turn")
         )
 
-    def encode(self, tracker: Tracker) -> np.ndarray:
-        observation = Encoder.encode(self, tracker)
-        cells = observation.data
+    def _flags(self, tracker: Tracker) -> bytearray:
+        cells = Encoder._flags(self, tracker)
         if tracker.next_question():
             cells[self._to_do] = 1
         if tracker.pending:
@@ -107,10 +110,10 @@ class NativeEncoder(Encoder):
             cells[self._to_do + 2] = 1
         cells[self._booking + tracker.booking_status] = 1
         cells[self._matches + bisect_right(MATCH_STEPS, tracker.rows.bit_count())] = 1
-        return observation
+        return cells
 
     def write_turn(self, observation: np.ndarray, turn: int) -> None:
-        observation[self.turn_entries.start] = turn / (self.max_turns + 2)
+        observation[self._turn] = turn / (self.max_turns + 2)
 
 
 class OriginalEncoder(Encoder):

@@ -40,6 +40,8 @@ def matching_rows(domain: Domain, values: Mapping[str, str]) -> RowSet:
     for slot, value in values.items():
         if value != DONTCARE and slot not in unmatched:
             rows &= database.rows_with(slot, value)
+            if not rows:
+                break
     return rows
 
 
@@ -78,7 +80,13 @@ class Tracker:
         self.flags = bytearray(len(SLOT_FLAGS) * len(domain.slots))
         self.revision = 0
         self._at = flag_positions(domain.slots)
-        self._rows: RowSet | None = None
+        self._rows: RowSet | None = domain.database.all_rows
+        # A slot never opens again, so the search for the next question goes on where it stopped.
+        self._later_questions = iter(domain.ask)
+        self._question = next(self._later_questions, None)
+        size = 2 * len(domain.slots)
+        self._user_flags, self._agent_flags = slice(0, size), slice(size, 2 * size)
+        self._no_act = bytearray(size)
 
     @property
     def rows(self) -> RowSet:
@@ -105,36 +113,41 @@ class Tracker:
 
     def next_question(self) -> str | None:
         """The first open slot, in the domain's order of asking."""
-        for slot in self.domain.ask:
-            if self.is_open(slot):
-                return slot
-        return None
+        while self._question is not None and not self.is_open(self._question):
+            self._question = next(self._later_questions, None)
+        return self._question
 
     def track_agent(self, act: Act) -> None:
         """Take in the agent's act."""
-        self._flag_act(self.agent_act, act, "agent_informs", "agent_requests")
         self.agent_act = act
+        self.turn += 1
         flags, at = self.flags, self._at
-        if act.intent == "request":
-            for slot in act.requests:
+        intent, informs, requests = act.intent, act.informs, act.requests
+        flags[self._agent_flags] = self._no_act
+        for slot in informs:
+            flags[at["agent_informs"][slot]] = 1
+        for slot in requests:
+            flags[at["agent_requests"][slot]] = 1
+        if intent == "request":
+            for slot in requests:
                 self.asked.add(slot)
                 flags[at["asked"][slot]] = 1
-        elif act.intent == "multiple_choice":
-            for slot in act.requests:
+        elif intent == "multiple_choice":
+            for slot in requests:
                 self._mark_answered(slot)
-        elif act.intent == "confirm_question":
-            for slot in act.informs:
+        elif intent == "confirm_question":
+            for slot in informs:
                 self._mark_confirmed(slot)
-        elif BOOKING in act.informs:
-            self.booking = dict(act.informs)
-            self.filled[BOOKING] = act.informs[BOOKING]
-            found = act.informs[BOOKING] != NOMATCH
+        elif BOOKING in informs:
+            self.booking = dict(informs)
+            self.filled[BOOKING] = informs[BOOKING]
+            found = informs[BOOKING] != NOMATCH
             flags[at["filled"][BOOKING]], flags[at["no_match"][BOOKING]] = 1, not found
             self.booking_status = BookingStatus.ACCEPTED if found else BookingStatus.NO_MATCH
             self.promised_nothing |= not found
             self.revision += 1
         else:
-            for slot, value in act.informs.items():
+            for slot, value in informs.items():
                 self._fill(slot, value)
                 self._mark_answered(slot)
                 if slot == TICKET and value != NOMATCH:
@@ -142,14 +155,17 @@ class Tracker:
 
     def track_user(self, act: Act) -> None:
         """Take in the user's act."""
-        self._flag_act(self.user_act, act, "user_informs", "user_requests")
         self.user_act = act
+        self.turn += 1
         flags, at = self.flags, self._at
+        flags[self._user_flags] = self._no_act
         for slot, value in act.informs.items():
+            flags[at["user_informs"][slot]] = 1
             self._fill(slot, value)
             if value != DONTCARE:
                 self._mark_unconfirmed(slot)
         for slot in act.requests:
+            flags[at["user_requests"][slot]] = 1
             if slot != TICKET and slot not in self.pending:
                 self.pending[slot] = None
                 flags[at["pending"][slot]] = 1
@@ -161,20 +177,6 @@ class Tracker:
                     self.revision += 1
         if act.intent == "deny" and self.agent_act and BOOKING in self.agent_act.informs:
             self.booking_status = min(self.booking_status, BookingStatus.DENIED)
-
-    def _flag_act(self, previous: Act | None, act: Act, informs: str, requests: str) -> None:
-        """Count a turn, and move one side's flags from its previous act to its new one."""
-        self.turn += 1
-        flags, informed, requested = self.flags, self._at[informs], self._at[requests]
-        if previous is not None:
-            for slot in previous.informs:
-                flags[informed[slot]] = 0
-            for slot in previous.requests:
-                flags[requested[slot]] = 0
-        for slot in act.informs:
-            flags[informed[slot]] = 1
-        for slot in act.requests:
-            flags[requested[slot]] = 1
 
     def _mark_answered(self, slot: str) -> None:
         self.answered.add(slot)
@@ -195,9 +197,16 @@ class Tracker:
         if slot in self.pending:
             del self.pending[slot]
             flags[at["pending"][slot]] = 0
-        self._mark_confirmed(slot)
-        if self.filled.get(slot) != value:
+        if slot in self.unconfirmed:
+            self._mark_confirmed(slot)
+        if (previous := self.filled.get(slot)) != value:
             self.filled[slot] = value
             flags[at["filled"][slot]], flags[at["no_match"][slot]] = 1, value == NOMATCH
-            self._rows = None
             self.revision += 1
+            if slot in self.domain.unmatched:
+                return
+            # A first value can only narrow the rows down, so they need not be found afresh.
+            if previous not in (None, DONTCARE):
+                self._rows = None
+            elif self._rows and value != DONTCARE:
+                self._rows &= self.domain.database.rows_with(slot, value)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from dialog_gym.acts import BOOKING, DONTCARE, NOMATCH, TICKET, Act, Reply, Verdict
-from dialog_gym.common.randomness import pick
 from dialog_gym.dialogs.dialog import Dialog
 from dialog_gym.dialogs.tracker import matching_rows
 from dialog_gym.goals import Goal
@@ -31,12 +30,18 @@ class AgendaUser:
     :ivar accepted: Whether the latest booking held every constraint
     """
 
+    # Python reads attributes that are first set outside __init__ faster if they are listed here.
+    __slots__ = (
+        *("dialog", "domain", "rng", "goal", "requests", "agenda", "open_requests"),
+        *("intent", "informs", "heard", "accepted", "__dict__", "__weakref__"),
+    )
+
     def __init__(self, multi_act: bool = False) -> None:
         self.multi_act = multi_act
 
     def pick(self, options: Sequence[str]) -> str:
         """Choose one of the slots or values, uniformly. A subclass may steer the choice."""
-        return pick(options, self.rng)
+        return options[int(self.rng.random() * len(options))]
 
     def open(self, dialog: Dialog, rng: np.random.Generator) -> Act:
         """Begin with one constraint, the domain's lead slot if the goal has it, and a request."""
@@ -54,7 +59,7 @@ class AgendaUser:
 
     def reply(self, act: Act) -> Reply:
         """Answer the agent's act. ``thanks`` and ``closing`` get a verdict instead."""
-        self.heard.update(self.informs)
+        self.heard |= self.informs
         self.informs = {}
         if act.intent == "thanks":
             return Verdict.SUCCESS if self.is_satisfied() else Verdict.FAILURE
@@ -102,17 +107,18 @@ class AgendaUser:
 
     def _react(self, act: Act) -> None:
         """Set the intent, informs and open requests with which the user answers an act."""
-        intent = act.intent
-        if intent == "request" and act.requests:
-            self._on_request(act.requests[0])
-        elif intent == "inform" and BOOKING in act.informs:
+        intent, informs = act.intent, act.informs
+        if intent == "inform" and BOOKING in informs:
             self._on_booking(act)
-        elif intent == "inform" and act.informs:
-            self._on_inform(*next(iter(act.informs.items())))
+        elif intent == "inform" and informs:
+            slot = next(iter(informs))
+            self._on_inform(slot, informs[slot])
+        elif intent == "request" and act.requests:
+            self._on_request(act.requests[0])
         elif intent == "confirm_answer":
             self._on_confirm_answer()
-        elif intent == "confirm_question" and act.informs:
-            self._on_read_back(*next(iter(act.informs.items())))
+        elif intent == "confirm_question" and informs:
+            self._on_read_back(*next(iter(informs.items())))
         elif intent == "multiple_choice" and act.options:
             self._on_choice(act.requests[0], act.options)
 

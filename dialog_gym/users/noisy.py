@@ -58,8 +58,10 @@ class NoisyUser:
     def _garble(self, act: Act) -> Act:
         rng = self.rng
         informs = {}
+        is_garbled = False
         for slot, value in act.informs.items():
             if rng.random() < self.slot_error_rate:
+                is_garbled = True
                 kind = pick(self.error_kinds, rng)
                 if kind == "drop":
                     continue
@@ -71,4 +73,4 @@ class NoisyUser:
         if rng.random() < self.intent_error_rate:
             return Act(pick_other(INTENTS, act.intent, rng), informs, act.requests)
         # Most acts arrive whole, and passing them on is quicker than making a copy.
-        return act if informs == act.informs else Act(act.intent, informs, act.requests)
+        return Act(act.intent, informs, act.requests) if is_garbled else act

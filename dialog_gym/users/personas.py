@@ -104,12 +104,13 @@ class Persona(AgendaUser):
             self._volunteer(may_repeat=False)
 
     def _react(self, act: Act) -> None:
-        if act.intent == "request" and act.requests:
+        intent = act.intent
+        if intent == "request" and act.requests:
             if self._lets_pass():
                 return
             self._on_request(act.requests[0])
             self._volunteer(may_repeat=True)
-        elif act.intent == "confirm_question" and act.informs:
+        elif intent == "confirm_question" and act.informs:
             if self._lets_pass():
                 return
             self._on_read_back(*next(iter(act.informs.items())))
@@ -131,8 +132,8 @@ class Persona(AgendaUser):
         return True
 
     def _volunteer(self, may_repeat: bool) -> None:
-        constraints = self.goal.constraints
-        while self._happens(self.volunteers):
+        while self.volunteers and self.rng.random() < self.volunteers:
+            constraints = self.goal.constraints
             slots = [slot for slot in self.agenda if slot in constraints]
             if may_repeat and not slots:
                 slots = [slot for slot in constraints if slot not in self.informs]
