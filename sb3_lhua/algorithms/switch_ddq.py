@@ -17,7 +17,7 @@ class ActivePlanner(Planner):
     :ivar counts: For the text of each goal, how many dialogs have tried it and how many failed
     """
 
-    saved = ("counts",)  # type: ignore[assignment]
+    saved = ("counts",)
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,6 +1,6 @@
 """Dialogs with the simulated user."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Planner(Stateful):
     :ivar weakness: From 1 for a policy that never succeeds to 0 for one that needs no guide
     """
 
-    saved = ("failed_goals", "weakness", "rng")
+    saved: ClassVar[tuple[str, ...]] = ("failed_goals", "weakness", "rng")
 
     def __init__(self) -> None:
         self.rng = np.random.default_rng()  # The model replaces it with a seeded one.

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from sb3_lhua.algorithms.base import DialogDQN
 
 NET_ARCH = (64, 64)
+# Torch picks these implementations by itself only on a GPU, but they are faster on a CPU too.
+FASTEST = {th.optim.Adam: "fused", th.optim.AdamW: "fused", th.optim.RMSprop: "foreach"}
 
 
 class DuelingHead(nn.Linear):
@@ -66,9 +68,9 @@ class DialogPolicy(DQNPolicy):
             if not hasattr(th.optim, optimizer_class):
                 raise ValueError(f"torch.optim has no optimizer_class {optimizer_class!r}")
             optimizer_class = getattr(th.optim, optimizer_class)
-        if optimizer_class in (th.optim.Adam, th.optim.AdamW):
-            given = kwargs.get("optimizer_kwargs") or {}
-            kwargs["optimizer_kwargs"] = {"fused": "foreach" not in given} | given
+        given = kwargs.get("optimizer_kwargs") or {}
+        if optimizer_class in FASTEST and not given.keys() & {"fused", "foreach"}:
+            kwargs["optimizer_kwargs"] = {FASTEST[optimizer_class]: True} | given
         kwargs["net_arch"] = list(NET_ARCH if net_arch is None else net_arch)
         kwargs["optimizer_class"] = optimizer_class
         super().__init__(*args, **kwargs)

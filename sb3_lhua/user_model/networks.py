@@ -92,6 +92,9 @@ class UserNetwork(nn.Module):
         """Return the optimiser that trains the network."""
         return th.optim.AdamW(self.parameters(), self.learning_rate, fused=True)
 
+    def adjust_optimizer(self, optimizer: th.optim.Optimizer, turns: int) -> None:
+        """Suit the optimiser to the number of real turns. This comes before each run of steps."""
+
     def fit_outcomes(self, examples: Examples, rng: np.random.Generator) -> None:
         """Fit whatever is not learned by gradient steps. This comes before each run of them."""
 
@@ -182,7 +185,8 @@ class HabitNetwork(UserNetwork):
     """
 
     learning_rate = 2e-2
-    batch_size = 48
+    turns_at_full_rate = 80
+    batch_size = 64
     slot_specific = ("opening_bias", "subject_input")
     # The precisions of Gaussian priors on the weights: those two parts', and the others'.
     history_precision, precision = 4.0, 0.3
@@ -208,6 +212,12 @@ class HabitNetwork(UserNetwork):
             {"params": doubted, "precision": self.history_precision},
         ]
         return th.optim.Adam(groups, self.learning_rate, fused=True)
+
+    def adjust_optimizer(self, optimizer: th.optim.Optimizer, turns: int) -> None:
+        # As the data grows, the prior counts for less, and the noise of large steps for more.
+        for group in optimizer.param_groups:
+            group["weight_decay"] = group["precision"] / turns
+            group["lr"] = self.learning_rate * min(1, max(0.1, self.turns_at_full_rate / turns))
 
     def forward(self, inputs: Features) -> Logits:
         hidden = self.context(th.cat([inputs.summary, inputs.turn], 1))

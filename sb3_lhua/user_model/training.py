@@ -65,10 +65,7 @@ class UserTrainer(Stateful):
             return
         size = self.model.batch_size
         self.model.fit_outcomes(self.examples.newest(), self.rng)
-        for group in self.optimizer.param_groups:
-            if "precision" in group:
-                # A prior counts for less as the data grows.
-                group["weight_decay"] = group["precision"] / count
+        self.model.adjust_optimizer(self.optimizer, count)
         if steps := rounds * (ceil(count / size) if self.steps == "sweep" else self.steps):
             sample = self.examples.take(self.rng.integers(count, size=steps * size))
             labels, known = (th.from_numpy(sample[name]).float() for name in ("labels", "known"))
