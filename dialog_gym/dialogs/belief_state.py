@@ -40,6 +40,7 @@ class BeliefTracker(Tracker):
         self.beliefs: dict[str, Belief] = {}
         self.row_entropy = float(len(domain.database) > 1)
         self.doubts: dict[str, float] = {}
+        self._requested: dict[str, None] = {}
 
     def soft_lookup(self) -> SoftLookup:
         """Return the distribution over the table's rows that the beliefs give."""
@@ -57,7 +58,9 @@ class BeliefTracker(Tracker):
 
     def track_user(self, act: Act) -> None:
         """Take in the user's act, and move the beliefs by its hypotheses."""
+        guesses = {s: self.filled[s] for s, belief in self.beliefs.items() if not belief.is_certain}
         super().track_user(act)
+        self._requested |= self.pending
         agent, before = self.agent_act or Act("greeting"), self.beliefs
         self.beliefs = {slot: belief for slot, belief in before.items() if slot in self.filled}
         for slot in act.informs:
@@ -68,11 +71,19 @@ class BeliefTracker(Tracker):
             if slot in self.beliefs and slot not in act.informs:
                 if act.intent == "confirm_answer":
                     self.beliefs[slot] = Belief.certain(value, len(self.domain.values[slot]))
-                elif max(self.beliefs[slot].listed.values()) < 1:
+                elif not self.beliefs[slot].is_certain:
                     # A read-back that got no answer has settled nothing.
                     self._mark_unconfirmed(slot)
         if act.informs or read_back or BOOKING in agent.informs or self.beliefs != before:
             self._decide()
+        if not self.rows and any(self.filled.get(s) != guess for s, guess in guesses.items()):
+            self._withdraw_answers()
+
+    def _withdraw_answers(self) -> None:
+        """Make requests pending again if they were answered on the strength of a wrong guess."""
+        for slot in self._requested:
+            if slot in self.filled and slot not in self.beliefs:
+                self._mark_pending(slot)
 
     def _belief_after(self, act: Act, agent: Act, slot: str) -> Belief:
         n_values = len(self.domain.values[slot])
@@ -98,7 +109,7 @@ class BeliefTracker(Tracker):
         self.row_entropy = lookup.entropy
         doubts = dict.fromkeys(self.beliefs, 0.0)
         for slot, belief in self.beliefs.items():
-            if max(belief.listed.values()) == 1:
+            if belief.is_certain:
                 continue
             chances = lookup.revised(slot) or belief.listed
             # If no row has any listed value, the belief alone breaks the tie.

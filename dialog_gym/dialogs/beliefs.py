@@ -29,6 +29,11 @@ class Belief(NamedTuple):
         return cls(listed, 0.0, max(0, n_values + 1 - len(listed)))
 
     @property
+    def is_certain(self) -> bool:
+        """Whether one value has all the probability."""
+        return 1 in self.listed.values()
+
+    @property
     def entropy(self) -> float:
         """The entropy as a share of the highest that it can be, so from 0 to 1."""
         nats = sum(map(_nats, self.listed.values())) + self.n_unlisted * _nats(self.unlisted)

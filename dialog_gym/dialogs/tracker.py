@@ -167,16 +167,21 @@ class Tracker:
         for slot in act.requests:
             flags[at["user_requests"][slot]] = 1
             if slot != TICKET and slot not in self.pending:
-                self.pending[slot] = None
-                flags[at["pending"][slot]] = 1
-                # A user doesn't ask for what they have told us, so that value was misheard.
-                if self.filled.pop(slot, None) is not None:
-                    flags[at["filled"][slot]] = flags[at["no_match"][slot]] = 0
-                    self._mark_confirmed(slot)
-                    self._rows = None
-                    self.revision += 1
+                # A user doesn't ask for what they have told us, so any such value was misheard.
+                self._mark_pending(slot)
         if act.intent == "deny" and self.agent_act and BOOKING in self.agent_act.informs:
             self.booking_status = min(self.booking_status, BookingStatus.DENIED)
+
+    def _mark_pending(self, slot: str) -> None:
+        """Note that the user waits for a slot's value, and drop any value that it has."""
+        flags, at = self.flags, self._at
+        self.pending[slot] = None
+        flags[at["pending"][slot]] = 1
+        if self.filled.pop(slot, None) is not None:
+            flags[at["filled"][slot]] = flags[at["no_match"][slot]] = 0
+            self._mark_confirmed(slot)
+            self._rows = None
+            self.revision += 1
 
     def _mark_answered(self, slot: str) -> None:
         self.answered.add(slot)

@@ -97,6 +97,17 @@ def test_the_table_overrules_a_first_hypothesis_that_no_row_fits(tracker):
     assert tracker.filled == {"film": "C", "city": "Z"}
 
 
+def test_an_answer_that_rested_on_a_misheard_value_is_withdrawn(tracker):
+    tracker.track_user(heard(film={"C": 0.6, "B": 0.3})._replace(requests=("city",)))
+    tracker.track_agent(Act("inform", {"city": tracker.lookup("city")}))
+    tracker.track_user(Act("thanks"))
+    assert (tracker.filled, tracker.pending) == ({"film": "C", "city": "Z"}, {})
+    tracker.track_agent(read_back(tracker))
+    tracker.track_user(heard(film={"B": 0.9}))
+    assert (tracker.filled, list(tracker.pending)) == ({"film": "B"}, ["city"])
+    assert tracker.lookup("city") == "Y"
+
+
 def test_a_denied_booking_raises_the_doubts(tracker):
     tracker.track_user(heard(seats={"1": 0.9, "2": 0.05}))
     doubt = tracker.doubts["seats"]
