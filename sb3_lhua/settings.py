@@ -34,7 +34,7 @@ class DQNSettings(pydantic.BaseModel):
     replay_buffer_class: type | None = None
     replay_buffer_kwargs: dict[str, Any] | None = None
     optimize_memory_usage: Literal[False] = False
-    n_steps: PositiveInt = 2
+    n_steps: PositiveInt = 3
     target_update_interval: NonNegativeInt = 0  # the least real steps between two syncs
     exploration_fraction: Share = 0.1
     exploration_initial_eps: Share = 0.05
@@ -51,7 +51,7 @@ class Settings(DQNSettings):
     """The keyword arguments of every algorithm here. ``docs/algorithms.md`` explains them."""
 
     # Where learning starts from
-    warm_start_dialogs: NonNegativeInt = 2
+    warm_start_dialogs: NonNegativeInt = 3
     warm_start_eps: Share = 0.2
     warm_start_log: str | Path | None = None
     pretraining_rounds: NonNegativeInt = 0
@@ -87,7 +87,7 @@ class Settings(DQNSettings):
     temperature: NonNegativeFloat = 0.04
     guided_share: Share = 0.7
     retry_share: Share = 0.5
-    rehearsal_dialogs: NonNegativeInt = 20
+    rehearsal_dialogs: NonNegativeInt = 24
     max_planning_attempts: PositiveInt = 5
 
     # Hindsight

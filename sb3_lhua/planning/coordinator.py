@@ -11,10 +11,12 @@ if TYPE_CHECKING:
     from sb3_lhua.algorithms.lhua import LHUA
 
 # Planning is counted in units of max_k. A new model owes this much of it.
-FIRST_BACKLOG = 8.0
+FIRST_BACKLOG = 11.0
 # What one nat of surprise adds to the backlog, and what a policy that always fails adds.
 WORK_PER_SURPRISE = 0.5
 WORK_PER_FAILURE = 3.0
+# What every real dialog adds, since a short rehearsal can miss a rare failure.
+UPKEEP = 0.03
 # The share of the backlog that one epoch works off.
 PACE = 0.5
 MAX_BACKLOG = 20.0
@@ -35,7 +37,7 @@ class Coordinator(Stateful):
 
     def note_surprise(self, surprise: float) -> None:
         """Take in how much a real dialog surprised the user model, in nats."""
-        self.backlog = min(self.backlog + WORK_PER_SURPRISE * surprise, MAX_BACKLOG)
+        self.backlog = min(self.backlog + UPKEEP + WORK_PER_SURPRISE * surprise, MAX_BACKLOG)
 
     def choose(self) -> int:
         """Return the k of the coming epoch, from 0 to ``max_k``."""

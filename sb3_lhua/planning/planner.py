@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from sb3_lhua.algorithms.base import DialogDQN
 
 MAX_WAITING_GOALS = 50
+SPARE_TURNS = 21
 # The rule agent leads no more dialogs once the exploring policy succeeds this often.
 SELF_SUFFICIENT = 0.4
 
@@ -76,6 +77,8 @@ class Planner(Stateful):
         recorders = [Recorder(task, model.goals[goal], use_masks) for goal in goals]
         observer = Observer([recorder.dialog for recorder in recorders], user_model.slots)
         live = list(range(len(goals)))
+        # Whatever max_turns is, a dialog this long is going round in circles, and is cut off.
+        turns_left = SPARE_TURNS + 2 * (len(task.domain.ask) + len(task.domain.answer))
         while live:
             if recorders[live[0]].dialog.out_of_turns:
                 replies: list[Reply] = [Verdict.FAILURE] * len(live)
@@ -83,7 +86,8 @@ class Planner(Stateful):
                 replies = draw_replies(user_model, observer, live, self.rng)
             for row, reply in zip(live, replies, strict=True):
                 recorders[row].hear(reply)
-            if live := [row for row in live if not recorders[row].dialog.is_over]:
+            if live := [row for row in live if turns_left and not recorders[row].dialog.is_over]:
+                turns_left -= 1
                 guided = None if is_guided is None else is_guided[live]
                 self._act(model, [recorders[row] for row in live], guided)
         return [recorder.episode() for recorder in recorders]

@@ -44,6 +44,9 @@ def infer_goal(domain: Domain, transcript: Transcript) -> Goal:
     is_denied = looks_met = False
     if bookings and constraints:
         _, booking, reply = bookings[-1]
+        if transcript.success:
+            # The user's last word may have been misheard, but the booking was right.
+            constraints = {slot: booking.informs.get(slot, v) for slot, v in constraints.items()}
         is_whole = not Goal(constraints).missed_by(booking.informs)
         is_denied = is_whole and reply is not None and reply.intent == "deny"
         looks_met = is_whole and requests.keys() <= told.keys() and NOMATCH not in told.values()
