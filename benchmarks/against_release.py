@@ -19,11 +19,11 @@ import numpy as np
 ROOT = Path(__file__).parents[1]
 ENV_ID = "MovieBookingDDQ-v0"
 POINTS = {
-    "today": [1, 2, 3, 4, 5, 6, 7, 8],
-    "release": [8, 12, 14, 16, 18, 20, 22, 24, 26, 30],
-    "MaskablePPO": [1, 2, 3, 4],  # rollouts of 2,048 steps
+    "today": [1, 2, 3, 4, 5, 6],
+    "release": [8, 12, 14, 16, 18, 20, 22, 24, 26],
+    "MaskablePPO": [1, 2, 3],  # rollouts of 2,048 steps
 }
-WHOLE_RUNS = 3
+WHOLE_RUNS = 2
 
 
 def measure(contender, seed):
@@ -47,7 +47,9 @@ def measure(contender, seed):
         model = LHUA("MlpPolicy", env, seed=seed)
     curve, spent = [], 0.0
     for point in POINTS[contender]:
-        budget = {"total_timesteps": 2048} if is_ppo else {"total_dialogs": point - model.real_dialogs}
+        budget = (
+            {"total_timesteps": 2048} if is_ppo else {"total_dialogs": point - model.real_dialogs}
+        )
         model.learn(**budget, reset_num_timesteps=False)
         spent += time.process_time() - started
         curve.append((spent, evaluator.evaluate(greedy(model, is_ppo), 128, seed).success))

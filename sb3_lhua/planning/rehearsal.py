@@ -30,7 +30,9 @@ class Rehearsal(Stateful):
         episodes = [episode for episode in episodes if not episode.blocked[0]]
         if not episodes:
             return
-        babbling = sum(each.success is None or len(each.actions) > max_turns // 2 for each in episodes)
+        babbling = sum(
+            each.success is None or len(each.actions) > max_turns // 2 for each in episodes
+        )
         self.failure_rate = sum(not episode.success for episode in episodes) / len(episodes)
         self.is_ready = babbling <= MOST_BABBLING * len(episodes) and self.failure_rate < 1
         complete = [
