@@ -43,6 +43,19 @@ def note(*lines: str) -> None:
     show(*(MARGIN + line for line in lines))
 
 
+def read_line(prompt: str) -> str:
+    """Return the next line that says anything. ``/quit`` interrupts, as Ctrl-C does."""
+    while True:
+        text = input(prompt).strip()
+        text = ALIASES.get(text.lower().rstrip(".!"), text)
+        if text.lower() == "/quit":
+            raise KeyboardInterrupt
+        if len(text) > MAX_LINE_LENGTH:
+            note(f"Please keep it under {MAX_LINE_LENGTH} characters.")
+        elif text:
+            return text
+
+
 class Console:
     """One dialog's exchange with a person who pursues the dialog's goal."""
 
@@ -60,7 +73,7 @@ class Console:
     def listen(self) -> Act:
         """Ask until the person says something that moves the dialog on."""
         while True:
-            text = self._read("you:   ")
+            text = read_line("you:   ")
             if text.lower() == "/giveup":
                 return GIVE_UP
             if text.startswith("/"):
@@ -84,7 +97,7 @@ class Console:
         if goal.requests:
             note(f"You were to find out: {listing([*map(self.speaker.name, goal.requests)])}.")
         while True:
-            act = parse(self._read("Did it work? [yes/no] "), self.domain)
+            act = parse(read_line("Did it work? [yes/no] "), self.domain)
             if act and act.intent in ANSWERS:
                 return ANSWERS[act.intent]
             note("Please answer yes or no.")
@@ -97,17 +110,6 @@ class Console:
             for slot, value in act.informs.items()
         }
         return act._replace(informs=informs)
-
-    def _read(self, prompt: str) -> str:
-        while True:
-            text = input(prompt).strip()
-            text = ALIASES.get(text.lower().rstrip(".!"), text)
-            if text.lower() == "/quit":
-                raise KeyboardInterrupt
-            if len(text) > MAX_LINE_LENGTH:
-                note(f"Please keep it under {MAX_LINE_LENGTH} characters.")
-            elif text:
-                return text
 
     def _obey(self, command: str, argument: str) -> None:
         filled = self.tracker.filled

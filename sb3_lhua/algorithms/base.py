@@ -1,7 +1,6 @@
 """What every algorithm here shares: real dialogs, DQN's update and SB3's interface."""
 
 import math
-import os
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NoReturn, Self
@@ -24,7 +23,7 @@ from dialog_gym.dialogs.task import Task, check_same_signature
 from dialog_gym.dialogs.transcript import Transcript
 from dialog_gym.goals import Goal
 from sb3_lhua import settings as defaults
-from sb3_lhua.algorithms.head_start import carry_over_q_network, take_in_corpus
+from sb3_lhua.algorithms.head_start import carry_over_q_network, take_head_start
 from sb3_lhua.algorithms.loop import TrainingLoop
 from sb3_lhua.algorithms.real_users import RealUsers, as_vec_env
 from sb3_lhua.callbacks import EpochCallback
@@ -42,7 +41,6 @@ from sb3_lhua.replay.goal_inference import InferredGoals
 from sb3_lhua.saving import models
 from sb3_lhua.saving.archive import Location
 from sb3_lhua.saving.env_spec import env_spec_of
-from sb3_lhua.saving.locating import find_model
 from sb3_lhua.state import Stateful
 from sb3_lhua.torch_utils import one_thread, seeded_by
 from sb3_lhua.user_model import UserNetwork, modelled_slots
@@ -123,7 +121,7 @@ class DialogDQN(Stateful, DQN):
             self.user_slots = modelled_slots(self.task, checked.sees_goals)
         if _init_setup_model:
             self._setup_model()
-            self._take_head_start()
+            take_head_start(self)
 
     # The steps that an algorithm overrides
 
@@ -404,34 +402,9 @@ class DialogDQN(Stateful, DQN):
         """Unlike SB3's, this leaves the global generators and the settings as they are."""
         self.rng, self._predict_rng = self.make_rng("acting"), self.make_rng("predict")
         self.layout = Layout(self.signature)
-        self.uselessness = Uselessness(self.layout)
+        self.uselessness = Uselessness(self.layout).to(self.device)
         self.replay_buffer = build_buffer(self)
         with seeded_by(self.make_rng("policy")):
             self.policy = build_policy(self)
             self._create_aliases()
             self.build_components()
-
-    def _take_head_start(self) -> None:
-        source, corpus = self.settings.start_from, self.settings.pretraining_corpus
-        if source is None and corpus is None:
-            return
-        if isinstance(source, DialogDQN):
-            self.carry_over(source)
-        elif isinstance(source, str | os.PathLike):
-            from sb3_lhua.algorithms import load_model
-
-            self.carry_over(load_model(find_model(source)))
-        elif source is not None:
-            raise ValueError(f"start_from must be a model or its path, not {source!r:.60}")
-        if corpus is not None:
-            take_in_corpus(self, corpus)
-        # The settings say where the model started from, but don't keep the model or the dialogs.
-        labels = {
-            name: f"a {type(value).__name__} object"
-            for name, value in (("start_from", source), ("pretraining_corpus", corpus))
-            if not isinstance(value, str | os.PathLike | None)
-        }
-        self.adopt_settings(self.settings.model_copy(update=labels))
-        self.arguments[1].update(labels)
-        with one_thread():
-            self.prepare()

@@ -11,6 +11,8 @@ from dialog_gym.corpus import corpus_transcripts, ddq_corpus, read_corpus
 from dialog_gym.dialogs.transcript import Transcript
 from dialog_gym.logs import read_dialogs
 from sb3_lhua.replay.episodes import replay_all
+from sb3_lhua.saving.locating import find_model
+from sb3_lhua.torch_utils import one_thread
 from sb3_lhua.user_model.examples import examples_of, for_other_slots
 
 if TYPE_CHECKING:
@@ -19,6 +21,33 @@ if TYPE_CHECKING:
 
 # The most turns that are carried over from another model, so that new ones soon outweigh them.
 CARRIED_TURNS = 400
+
+
+def take_head_start(model: "DialogDQN") -> None:
+    """Give a new model what its settings ``start_from`` and ``pretraining_corpus`` name."""
+    from sb3_lhua.algorithms import DialogDQN, load_model
+
+    source, corpus = model.settings.start_from, model.settings.pretraining_corpus
+    if source is None and corpus is None:
+        return
+    if isinstance(source, str | os.PathLike):
+        model.carry_over(load_model(find_model(source)))
+    elif isinstance(source, DialogDQN):
+        model.carry_over(source)
+    elif source is not None:
+        raise ValueError(f"start_from must be a model or its path, not {source!r:.60}")
+    if corpus is not None:
+        take_in_corpus(model, corpus)
+    # The settings say where the model started from, but don't keep a whole model or corpus.
+    labels = {
+        name: f"a {type(value).__name__} object"
+        for name, value in (("start_from", source), ("pretraining_corpus", corpus))
+        if not isinstance(value, str | os.PathLike | None)
+    }
+    model.adopt_settings(model.settings.model_copy(update=labels))
+    model.arguments[1].update(labels)
+    with one_thread():
+        model.prepare()
 
 
 def carry_over_q_network(model: "DialogDQN", source: "DialogDQN") -> None:

@@ -13,7 +13,7 @@ import typer
 from dialog_gym.goals import Goal
 from dialog_gym.logs import MAX_RATING, LogEntry, append_entries
 from dialog_gym.text import catalogue
-from dialog_gym.text.console import ALIASES, ANSWERS, HELP, MAX_LINE_LENGTH, note, show
+from dialog_gym.text.console import ANSWERS, HELP, note, read_line, show
 from dialog_gym.text.parser import parse, slot_named
 from dialog_gym.text.speaker import goal_card, listing, speaker_of
 from sb3_lhua.cli.options import DomainFile, EnvId, EnvOptions, env_kwargs
@@ -122,7 +122,7 @@ class Terminal:
         self._obey("goal" if self.goal else "list")
         show(f"agent: {self.conversation.greeting.text}")
         while not self.conversation.is_over:
-            text = _read("you:   ")
+            text = read_line("you:   ")
             if text.lower() == "/giveup":
                 break
             if text.startswith("/"):
@@ -146,7 +146,7 @@ class Terminal:
             note(f"You were to find out: {listing([*map(speaker.name, self.goal.requests)])}.")
         note(f'You may add a rating from 1 (bad) to {MAX_RATING} (great), as in "yes 4".')
         while True:
-            answer = VERDICT_AND_RATING.fullmatch(_read("Did it work? [yes/no] "))
+            answer = VERDICT_AND_RATING.fullmatch(read_line("Did it work? [yes/no] "))
             if answer and (act := parse(answer["verdict"], self.domain)) and act.intent in ANSWERS:
                 entry = with_verdict(entry, self.conversation, ANSWERS[act.intent])
                 return replace(entry, rating=int(answer["rating"] or 0) or None)
@@ -169,16 +169,3 @@ class Terminal:
             return {}
         acts = [so_far.opening, *(turn.user for turn in so_far.turns if turn.user)]
         return {slot: value for act in acts for slot, value in act.informs.items()}
-
-
-def _read(prompt: str) -> str:
-    """Return the next line that says anything. ``/quit`` interrupts, as Ctrl-C does."""
-    while True:
-        text = input(prompt).strip()
-        text = ALIASES.get(text.lower().rstrip(".!"), text)
-        if text.lower() == "/quit":
-            raise KeyboardInterrupt
-        if len(text) > MAX_LINE_LENGTH:
-            note(f"Please keep it under {MAX_LINE_LENGTH} characters.")
-        elif text:
-            return text

@@ -27,7 +27,7 @@ def td_targets(model: "DialogDQN", transitions: Transitions[th.Tensor]) -> th.Te
     targets = transitions.rewards + transitions.discounts * best
     if penalty := getattr(model.q_net, "useless_penalty", 0):
         # Otherwise training would undo the penalty of each useless action that is ever taken.
-        is_useless = model.q_net.uselessness(transitions.observations)
+        is_useless = model.uselessness(transitions.observations)
         targets -= penalty * is_useless.gather(1, transitions.actions[:, None]).squeeze(1)
     return targets
 

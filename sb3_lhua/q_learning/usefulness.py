@@ -32,7 +32,7 @@ class Uselessness(nn.Module):
 
     def of(self, observations: np.ndarray) -> np.ndarray:
         """Return the same for an array."""
-        return (observations @ self.weights.numpy() + self.biases.numpy()).clip(0, 1)
+        return (observations @ self.weights.cpu().numpy() + self.biases.cpu().numpy()).clip(0, 1)
 
 
 def _rule(layout: Layout, intent: str, slot: str) -> np.ndarray:

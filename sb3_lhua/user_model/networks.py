@@ -239,6 +239,8 @@ class HabitNetwork(UserNetwork):
 
     def fit_outcomes(self, examples: Examples, rng: np.random.Generator) -> None:
         is_known = examples["known"][:, 0]
+        if not is_known.any():
+            return
         situations = Situations(*(column[is_known] for column in situations_of(examples)))
         ended, won = examples["labels"][is_known, :2].T
         self.outcomes.fit(situations, ended, won, rng)

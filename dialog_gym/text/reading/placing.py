@@ -11,7 +11,7 @@ from dialog_gym.text.reading.quantities import Quantity
 from dialog_gym.text.reading.ranges import BOUNDS, TEMPORAL_BOUNDS, bound_of, can_read, is_in_span
 from dialog_gym.text.reading.spotting import NOTHING, Mark, Utterance
 from dialog_gym.text.reading.tokens import CURRENCIES
-from dialog_gym.text.reading.vocabulary import Entry
+from dialog_gym.text.reading.vocabulary import SlotValue
 
 # The weight of each kind of evidence that a value belongs to a slot.
 SENTENCE = 12  # One of the domain's own sentences for the slot surrounds it.
@@ -326,7 +326,7 @@ def _pick_from_list(mark: Mark, utterance: Utterance) -> bool:
     is_own_value = any(entry.slot == slot for entry in mark.entries)
     if mark.after().word != "1" and (is_own_value or (measure and measure.days and place >= 0)):
         return False
-    mark.entries, mark.quantity, mark.is_partial = [Entry(slot, options[place])], None, False
+    mark.entries, mark.quantity, mark.is_partial = [SlotValue(slot, options[place])], None, False
     _place(mark, slot, utterance)
     return True
 

@@ -8,7 +8,7 @@ from dialog_gym.text.reading import lexicon
 from dialog_gym.text.reading.lexicon import Cue, DayPart, Degree
 from dialog_gym.text.reading.quantities import Quantity, quantity_at
 from dialog_gym.text.reading.tokens import key_of, tokenize, typed_text, words_of
-from dialog_gym.text.reading.vocabulary import Entry, Sense, Vocabulary
+from dialog_gym.text.reading.vocabulary import Sense, SlotValue, Vocabulary
 
 RANGE_WORDS = ("to", "until", "through")
 RANGE_GAPS = ("-", "\N{EN DASH}")
@@ -34,7 +34,7 @@ class Mark:
     slots: Sequence[str] = ()
     degree: Degree | None = None
     day_part: DayPart | None = None
-    entries: Sequence[Entry] = ()
+    entries: Sequence[SlotValue] = ()
     is_partial: bool = False
     quantity: Quantity | None = None
     until: Quantity | None = None
@@ -157,7 +157,7 @@ class Utterance:
                 if sense or entries or own or end == start + 1:
                     yield self._mark(start, end, sense, entries, own)
 
-    def _entries(self, start: int, end: int, key: str) -> Sequence[Entry]:
+    def _entries(self, start: int, end: int, key: str) -> Sequence[SlotValue]:
         entries, words = self.vocabulary.values.get(key, ()), self.words[start:end]
         if entries and len(words) > 1 and not lexicon.GRAMMAR.isdisjoint(words):
             # "To me" must not become the film "Tome", nor "a 1" the room "A1".
@@ -170,7 +170,7 @@ class Utterance:
         start: int,
         end: int,
         sense: Sense | None,
-        entries: Sequence[Entry],
+        entries: Sequence[SlotValue],
         quantity: Quantity | None,
     ) -> Mark:
         word = " ".join(self.words[start:end])
@@ -237,7 +237,7 @@ class Utterance:
         is_free = not (mark.entries or mark.quantity or mark.follows_pause) and mark.word != "i"
         return is_free and self.tokens[mark.start].typed.istitle()
 
-    def _containing(self, mark: Mark) -> Sequence[Entry]:
+    def _containing(self, mark: Mark) -> Sequence[SlotValue]:
         is_free = mark.cue in (Cue.UNKNOWN, Cue.WORD) and not (mark.entries or mark.quantity)
         if not is_free or (mark.word in lexicon.GRAMMAR and mark.word not in lexicon.FIRST_NAMES):
             return ()

@@ -25,7 +25,7 @@ LIST_SEPARATOR = re.compile(r"[,;|] ?(?=\D)")
 WEAK_NAME_WORDS = lexicon.word_set("allowed friendly included available good max min no id code")
 
 
-class Entry(NamedTuple):
+class SlotValue(NamedTuple):
     """A slot's value, as the domain spells it."""
 
     slot: str
@@ -74,8 +74,8 @@ class Vocabulary:
         self.chosen = frozenset([*domain.ask, *constrained])
         self.askable = frozenset([*domain.answer, *requested, *{*columns} - {*domain.ask}])
         self.details = frozenset(domain.details)
-        self.values: dict[str, list[Entry]] = {}
-        self.containing: dict[str, list[Entry]] = {}
+        self.values: dict[str, list[SlotValue]] = {}
+        self.containing: dict[str, list[SlotValue]] = {}
         self.senses: dict[str, Sense] = {}
         self.frames: dict[str, list[Frame]] = {}
         self.spellings: dict[str, Sequence[str]] = {}
@@ -142,7 +142,7 @@ class Vocabulary:
         self.spellings[slot] = spellings
         synonyms = {value.lower(): words for value, words in phrases.synonyms.items()}
         for value in spellings:
-            entry, words = Entry(slot, value), words_of(value)
+            entry, words = SlotValue(slot, value), words_of(value)
             others = [*synonyms.get(value.lower(), ())]
             items = LIST_SEPARATOR.split(value)
             if len(items) > 1 and all(item.count(" ") < LONGEST_ITEM for item in items):

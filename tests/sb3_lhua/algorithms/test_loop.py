@@ -34,9 +34,9 @@ class Dialogs(EpochCallback):
         (self.simulated if simulated else self.real).extend(episodes)
 
 
-def test_the_defaults_learn_the_benchmark_in_forty_dialogs(shared):
+def test_the_defaults_learn_the_benchmark_in_eight_dialogs(shared):
     env = gym.make("MovieBookingDDQ-v0")
-    model = LHUA("MlpPolicy", env, seed=0).learn(total_dialogs=40)
+    model = LHUA("MlpPolicy", env, seed=0).learn(total_dialogs=8)
     assert isinstance(model, DQN)
 
     def greedy(inner):

@@ -1,0 +1,61 @@
+import gymnasium as gym
+import numpy as np
+import onnxruntime
+import pytest
+import torch as th
+
+from sb3_lhua import Layout
+from sb3_lhua.q_learning.averaging import WeightAverage
+from sb3_lhua.q_learning.usefulness import Uselessness
+from tests.sb3_lhua.learners import tiny
+
+
+@pytest.fixture(scope="module")
+def model():
+    return tiny(env=gym.make("MovieBookingSlots-v0"), gradient_steps=9).learn(total_dialogs=4)
+
+
+def waiting_for(model, slot):
+    observation = np.zeros((1, model.layout.size), np.float32)
+    observation[0, model.layout.slices["pending"].start + model.layout.slots.index(slot)] = 1
+    return model.q_values(observation)[0, model.task.actions.index[f"inform({slot})"]]
+
+
+def test_slots_differ_by_their_embeddings_alone(model):
+    assert waiting_for(model, "city") != waiting_for(model, "price")
+    embedding = model.q_net.embedding.data
+    model.q_net.embedding.data = 0 * embedding
+    assert waiting_for(model, "city") == pytest.approx(waiting_for(model, "price"), abs=1e-6)
+    model.q_net.embedding.data = embedding
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_default_network_exports_to_onnx(model, tmp_path):
+    observations = model.replay_buffer.real["observations"][:5]
+    th.onnx.export(model.q_net, (th.tensor(observations),), tmp_path / "q.onnx", dynamo=False)
+    session = onnxruntime.InferenceSession(tmp_path / "q.onnx")
+    (q_values,) = session.run(None, {session.get_inputs()[0].name: observations})
+    assert q_values == pytest.approx(model.q_values(observations), abs=1e-5)
+
+
+def test_with_the_intents_the_prior_rules_out_all_that_the_mask_does():
+    env = gym.make("MovieBooking-v0", slot_error_rate=0.3).unwrapped
+    prior, rng = Uselessness(Layout(env.task.signature())), np.random.default_rng(0)
+    repeats = np.isin(env.action_names, ["inform", "confirm_answer"])
+    for seed in range(40):
+        observation, _ = env.reset(seed=seed)
+        while not env.dialog.is_over:
+            is_allowed, mask = prior.of(observation) == 0, env.action_masks()
+            assert (is_allowed == mask)[~repeats].all()
+            observation = env.step(rng.choice(np.flatnonzero(mask)))[0]
+
+
+def test_training_goes_on_from_the_latest_weights_and_acting_uses_their_average():
+    layer, average = th.nn.Linear(1, 1, bias=False), WeightAverage(span=4)
+    layer.weight.data.zero_()
+    with average.training(layer):
+        layer.weight.data += 8
+        average.update(1, total_steps=100)
+    assert layer.weight.item() == 2
+    with average.training(layer):
+        assert layer.weight.item() == 8
