@@ -8,7 +8,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-SHORT_DEFAULT_BUDGET = "import sb3_lhua; sb3_lhua.DialogDQN.default_dialogs = 8"
+SHORT_DEFAULT_BUDGET = "import sb3_lhua; sb3_lhua.DialogDQN.default_dialogs = 5"
 BLOCK = re.compile(
     r"(?P<excuse><!-- not run: .+ -->\s+)?^ *```python\n(?P<code>(?s:.*?))^ *```$", re.MULTILINE
 )

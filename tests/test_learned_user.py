@@ -19,7 +19,7 @@ ENV_ID = "MovieBooking-v0"
 
 @pytest.fixture(scope="module")
 def user_model():
-    model = DDQ("MlpPolicy", gym.make(ENV_ID), seed=0, warm_start_dialogs=30)
+    model = DDQ("MlpPolicy", gym.make(ENV_ID), seed=0, warm_start_dialogs=30, pretraining_rounds=5)
     return model.learn(total_dialogs=31).user_model
 
 

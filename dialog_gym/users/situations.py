@@ -90,7 +90,7 @@ def _code_table() -> np.ndarray:
         JUST_TOLD: has["user_informs"],
         JUST_ASKED: has["user_requests"],
     }
-    return np.sum([bit * flag for bit, flag in bits.items()], axis=0, dtype=np.int16)
+    return np.array(sum(bit * flag for bit, flag in bits.items()), np.int16)
 
 
 _CODES = _code_table()

@@ -102,12 +102,10 @@ def revisits(episodes: Sequence[Episode], turn_entries: slice) -> np.ndarray:
     """Return, for each turn, whether it led to an observation that its dialog has had before."""
     observations = np.concatenate([episode.observations[1:] for episode in episodes])
     observations[:, turn_entries] = 0
-    observations[:, 0] += 2 * np.repeat(
-        np.arange(len(episodes)), [len(e.actions) for e in episodes]
-    )
-    rows = observations.view(f"V{observations[0].nbytes}").ravel().tolist()
-    firsts: dict[bytes, int] = {}
-    return np.array([firsts.setdefault(row, turn) != turn for turn, row in enumerate(rows)])
+    dialogs = np.repeat(np.arange(len(episodes)), [len(episode.actions) for episode in episodes])
+    keys = zip(dialogs.tolist(), map(np.ndarray.tobytes, observations), strict=True)
+    firsts: dict[tuple[int, bytes], int] = {}
+    return np.array([firsts.setdefault(key, turn) != turn for turn, key in enumerate(keys)])
 
 
 class MixedReplayBuffer(Stateful, ReplayBuffer):

@@ -18,6 +18,8 @@ from sb3_lhua.user_model.networks import NETWORKS, Features, Logits, UserNetwork
 
 # No single outcome counts as more of a surprise than this many nats.
 MOST_SURPRISE = 5.0
+# Habits are inferred from so many turns at most, which keeps the cost of an epoch level.
+LATEST_TURNS = 4000
 
 
 class UserTrainer(Stateful):
@@ -64,7 +66,7 @@ class UserTrainer(Stateful):
         if not (count := len(self.examples)):
             return
         size = self.model.batch_size
-        self.model.fit_outcomes(self.examples.newest(), self.rng)
+        self.model.fit_outcomes(self.examples.newest(LATEST_TURNS), self.rng)
         self.model.adjust_optimizer(self.optimizer, count)
         if steps := rounds * (ceil(count / size) if self.steps == "sweep" else self.steps):
             sample = self.examples.take(self.rng.integers(count, size=steps * size))

@@ -61,12 +61,20 @@ def usual():
         {"policy_kwargs": {"optimizer_class": th.optim.SGD}},
         {"policy_kwargs": {"optimizer_kwargs": {"eps": 1.0}}},
         {"prioritized_replay": True},
-        {"use_masks": True},
+        {"progress_weight": 0},
+        {"averaged_steps": 0},
+        {"steps_per_sync": 1},
+        {"temperature": 1},
     ],
     ids=str,
 )
 def test_each_setting_changes_what_is_learned(setting, usual):
     assert not same_weights(tiny(LHU, **setting).learn(total_dialogs=8), usual)
+
+
+def test_masks_change_what_a_network_without_a_prior_learns():
+    models = (tiny(LHU, q_network="mlp", use_masks=use_masks) for use_masks in (False, True))
+    assert not same_weights(*(model.learn(total_dialogs=5) for model in models))
 
 
 @pytest.mark.parametrize("algorithm", ALL)

@@ -42,13 +42,13 @@ class CountingPlanner(Planner):
 
 @pytest.mark.parametrize("form", ["class", "object", "path"])
 def test_components_of_ones_own_train_and_survive_saving(form, tmp_path, monkeypatch):
-    (tmp_path / "mine.py").write_text("from tests.sb3_lhua.algorithms.test_extending import *")
+    (tmp_path / "own_parts.py").write_text("from tests.sb3_lhua.algorithms.test_extending import *")
     monkeypatch.chdir(tmp_path)
     plain = tiny()
     components = {
         "class": (SlotSums, NarrowUser, CountingPlanner),
         "object": (SlotSums(plain.layout), NarrowUser(plain.user_slots), CountingPlanner()),
-        "path": ("mine:SlotSums", "mine:NarrowUser", "mine:CountingPlanner"),
+        "path": ("own_parts:SlotSums", "own_parts:NarrowUser", "own_parts:CountingPlanner"),
     }[form]
     model = tiny(**dict(zip(("q_network", "user_network", "planner"), components, strict=True)))
     loaded = reloaded(model.learn(total_dialogs=4))

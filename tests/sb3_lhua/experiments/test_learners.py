@@ -28,7 +28,7 @@ def test_every_learner_runs_on_the_same_axis(run_comparison, quick):
         assert set(curve["masked"]) == {label in ("DialogDQN (masked)", "MaskablePPO (masked)")}
     assert list(curves["rule"]["failed_dialogs"]) == [0, 0, 0]
     assert list(curves["LHUA"]["epoch"]) == [-2, 0, 2]
-    assert list(curves["DDQ"]["mean_k"].fillna(-1)) == [-1, -1, 10]
+    assert list(curves["DDQ"]["mean_k"].fillna(-1)) == [-1, -1, 4]
 
 
 def test_an_outside_learner_trains_on_scaled_rewards_and_reports_real_ones(

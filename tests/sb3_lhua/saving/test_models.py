@@ -24,7 +24,7 @@ import sys, gymnasium as gym
 from sb3_lhua.algorithms import load_model
 for path in sys.argv[1:]:
     model = load_model(path, gym.make("MovieBooking-v0"))
-    model.learn(total_dialogs=30, reset_num_timesteps=False).save(path)
+    model.learn(total_dialogs=model.real_dialogs, reset_num_timesteps=False).save(path)
 """
 
 
@@ -33,17 +33,20 @@ def fixture_env():
     return gym.make("DialogDomain-v0", domain=Domain(rows=rows, ask=["city", "day"]))
 
 
-def test_thirty_and_thirty_in_a_new_process_equal_sixty(tmp_path):
-    paths = [tmp_path / f"{algorithm.__name__}.zip" for algorithm in ALL]
-    for algorithm, path in zip(ALL, paths, strict=True):
-        tiny(algorithm, prioritized_replay=True).learn(total_dialogs=30).save(path)
+def test_two_halves_with_a_new_process_between_equal_an_unbroken_run(tmp_path):
+    by_default = {"rounds": None, "pretraining_rounds": 0, "sees_goals": False}
+    runs = [(algorithm, 4, {"prioritized_replay": True}) for algorithm in ALL]
+    runs += [(LHUA, 12, {"coordinator": "paper"}), (LHUA, 2, by_default)]
+    paths = [tmp_path / f"{number}.zip" for number in range(len(runs))]
+    for (algorithm, half, settings), path in zip(runs, paths, strict=True):
+        tiny(algorithm, **settings).learn(total_dialogs=half).save(path)
     hash_seed = os.environ | {"PYTHONHASHSEED": "7"}
     subprocess.run([sys.executable, "-c", RESUME, *paths], check=True, env=hash_seed)
-    for algorithm, path in zip(ALL, paths, strict=True):
-        unbroken = tiny(algorithm, prioritized_replay=True).learn(total_dialogs=60)
+    for (algorithm, half, settings), path in zip(runs, paths, strict=True):
+        unbroken = tiny(algorithm, **settings).learn(total_dialogs=2 * half)
         resumed = algorithm.load(path)
         assert same_weights(resumed, unbroken), algorithm
-        assert (resumed.real_dialogs, resumed.num_timesteps) == (60, unbroken.num_timesteps)
+        assert (resumed.real_dialogs, resumed.num_timesteps) == (2 * half, unbroken.num_timesteps)
 
 
 @pytest.mark.parametrize("dialogs", [0, 1])
