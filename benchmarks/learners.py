@@ -35,7 +35,10 @@ def seconds(function, repeats=1, clock=time.process_time):
 
 def step():
     """A gradient step, sampling included, on the same layers and batch."""
-    for name, settings in (("defaults", {}), ("paper", PAPER | {"warm_start_dialogs": 6})):
+    for name, settings in (
+        ("defaults, plain network", {"q_network": "mlp"}),
+        ("paper", PAPER | {"warm_start_dialogs": 6}),
+    ):
         ours = LHUA("MlpPolicy", gym.make(ENV_ID), seed=0, **settings).learn(total_dialogs=20)
         layers = {"net_arch": ours.policy.net_arch, "optimizer_class": ours.policy.optimizer_class}
         theirs = DQN("MlpPolicy", gym.make(ENV_ID), buffer_size=20_000, policy_kwargs=layers)

@@ -216,6 +216,7 @@ class DialogDQN(Stateful, DQN):
 
     @property
     def real_users(self) -> RealUsers:
+        """The env, as the training loop steps it."""
         if self._real_users is None:
             raise ValueError("The model has no env: pass env= to load(), or call set_env()")
         return self._real_users

@@ -42,7 +42,7 @@ class LHUA(DialogDQN):
         return [HindsightCallback(), *adaptation]
 
     def pretrain(self) -> None:
-        """Warm start: the rule agent's dialogs train the user model and the Q-network."""
+        """The paper's warm start: the rule agent's dialogs train both networks."""
         self.train_user_model()
         super().pretrain()
 

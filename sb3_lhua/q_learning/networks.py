@@ -86,19 +86,14 @@ class SlotSharedQNetwork(nn.Module):
         nn.init.zeros_(self.head.bias)
 
     def forward(self, observations: th.Tensor) -> th.Tensor:
-        flags = observations.index_select(1, self.slot_entries).unflatten(
-            1, (len(self.embedding), -1)
-        )
+        """Return the Q-values of a batch of observations."""
+        flags = observations.index_select(1, self.slot_entries)
+        flags = flags.unflatten(1, (len(self.embedding), -1))
         slots = self.activation(self.slot_layer(flags) + self.embedding)
-        pooled = [
-            slots.mean(1),
-            slots.amax(1),
-            observations.index_select(1, self.other_entries),
-            observations @ self.clock,
-        ]
-        value, scores, biases, weights = self.head(self.context(th.cat(pooled, 1))).split(
-            self.sizes, 1
-        )
+        others, turn = observations.index_select(1, self.other_entries), observations @ self.clock
+        context = self.context(th.cat([slots.mean(1), slots.amax(1), others, turn], 1))
+        # For each intent, the context gives the weights with which every slot is scored.
+        value, scores, biases, weights = self.head(context).split(self.sizes, 1)
         if self.intents:
             by_slot = th.baddbmm(biases[:, None], slots, weights.unflatten(1, (SLOT_WIDTH, -1)))
             scores = th.cat([scores, by_slot.flatten(1)], 1)

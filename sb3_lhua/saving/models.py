@@ -153,6 +153,7 @@ def set_parameters(
         if "parts.pt" in entries:
             format_1.split_optimizer(parameters["policy.optimizer"], model.q_net)
     DQN.set_parameters(model, parameters, exact_match, device)
+    model.weight_average.leads.clear()
 
 
 def save_replay_buffer(model: "DialogDQN", path: Location) -> None:

@@ -20,8 +20,10 @@ SLOT_PRIOR = 0.3
 
 
 def hang_up_counts(situations: Situations) -> np.ndarray:
-    """Return what could set off a hang-up: the counts of this turn's events, and at a booking
-    whatever hasn't been done."""
+    """Return what could set off a hang-up.
+
+    That is each count of this turn's events and, at a booking, whatever hasn't been done.
+    """
     memory = situations.memory
     now = memory[:, 2:] > 0
     never = now[:, :, BOOKING, None] & (memory[:, :1] == 0)
@@ -29,8 +31,11 @@ def hang_up_counts(situations: Situations) -> np.ndarray:
 
 
 def failure_counts(situations: Situations) -> np.ndarray:
-    """Return what could spoil a finished dialog: how often each event happened in all and since
-    the booking, and whether it never did in all, before the booking or after it."""
+    """Return what could spoil a finished dialog.
+
+    That is how often each event happened, in all and since the booking, and whether it never
+    happened at all, before the booking, or after it.
+    """
     total, since = situations.memory[:, 0], situations.memory[:, 1]
     return np.hstack([total, since, total == 0, total == since, since == 0])
 
@@ -38,7 +43,7 @@ def failure_counts(situations: Situations) -> np.ndarray:
 class Outcomes(Stateful):
     """Forecasts the end of a dialog and its success, from its shortfalls and the user's habits.
 
-    :ivar strengths: The chance that each shortfall, and last a hang-up, makes a dialog fail
+    :ivar strengths: The chance that each shortfall, ``closing`` and a hang-up make a dialog fail
     """
 
     saved = ("hang_ups", "failures", "strengths", "optimism")
@@ -89,7 +94,6 @@ class Outcomes(Stateful):
 
 
 def _known_causes(situations: Situations) -> np.ndarray:
-    """Return each dialog's shortfalls, whether the agent has closed it, and whether it would be
-    cut short if it ended now."""
+    """Return each dialog's shortfalls, whether it ends in ``closing``, and whether it goes on."""
     thanks, closing = (situations.memory[:, 2, event] > 0 for event in FAREWELLS)
     return np.column_stack([situations.shortfalls > 0, closing, ~(thanks | closing)])
