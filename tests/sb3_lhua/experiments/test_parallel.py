@@ -95,6 +95,11 @@ def test_a_run_that_kills_its_process_loses_no_other():
 
 
 SLEEPERS = """
+import signal
+
+# A background job inherits an ignored SIGINT, and Python would leave it so.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 import os, pathlib, time
 from sb3_lhua.experiments.parallel import attempt_locally
 
