@@ -18,6 +18,9 @@ INTENTS = (
     "not_sure",
 )
 
+# The intents with which the agent ends a dialog.
+FAREWELLS = ("thanks", "closing")
+
 # Every domain has these two slots: the thing being booked, and the booking itself.
 TICKET = "ticket"
 BOOKING = "taskcomplete"

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self, cast
 import gymnasium as gym
 import numpy as np
 
+from dialog_gym.acts import FAREWELLS
 from dialog_gym.common.isolation import global_generators_kept
 from dialog_gym.dialogs.dialog import Dialog
 from dialog_gym.dialogs.progress import shortfalls
@@ -52,7 +53,7 @@ def why_failed(dialog: Dialog) -> str | None:
         return None
     if dialog.out_of_turns:
         return "out of turns"
-    if dialog.is_over and transcript.turns[-1].agent.intent not in ("thanks", "closing"):
+    if dialog.is_over and transcript.turns[-1].agent.intent not in FAREWELLS:
         return "the user hung up"
     short = shortfalls(dialog.goal, dialog.tracker)
     causes = {

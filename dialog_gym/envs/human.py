@@ -8,7 +8,7 @@ from typing import Any, Literal, SupportsFloat
 import gymnasium as gym
 import numpy as np
 
-from dialog_gym.acts import Act, Reply, Verdict
+from dialog_gym.acts import FAREWELLS, Act, Reply, Verdict
 from dialog_gym.dialogs.dialog import Dialog
 from dialog_gym.envs.wrappers import ReplaceUser
 from dialog_gym.logs import append_dialog, read_dialogs
@@ -39,7 +39,7 @@ class Person:
 
     def reply(self, act: Act) -> Reply:
         self.console.say(act)
-        if act.intent in ("thanks", "closing"):
+        if act.intent in FAREWELLS:
             return Verdict(self.console.ask_verdict())
         reply = self.console.listen()
         return Verdict.FAILURE if reply == GIVE_UP else reply

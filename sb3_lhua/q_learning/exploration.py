@@ -5,14 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dialog_gym.acts import BOOKING, TICKET
+from dialog_gym.acts import BOOKING, FAREWELLS, TICKET
 from dialog_gym.common.randomness import pick
 from dialog_gym.dialogs.dialog import Dialog
 
 if TYPE_CHECKING:
     from sb3_lhua.algorithms.base import DialogDQN
-
-FAREWELLS = ("thanks", "closing")
 
 
 def epsilon_greedy(

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from dialog_gym.acts import FAREWELLS
 from dialog_gym.dialogs.progress import Shortfalls
 from dialog_gym.users.situations import EVENTS, Situations
 from sb3_lhua.state import Stateful
 from sb3_lhua.user_model.habits import Habits, infer_habits, no_habits
 
-FAREWELLS = [EVENTS.index("thanks"), EVENTS.index("closing")]
+FAREWELL_EVENTS = [EVENTS.index(intent) for intent in FAREWELLS]
 BOOKING = EVENTS.index("booking")
 # The chance of a bad outcome that nothing explains.
 LEAK = 1e-3
@@ -95,5 +96,5 @@ class Outcomes(Stateful):
 
 def _known_causes(situations: Situations) -> np.ndarray:
     """Return each dialog's shortfalls, whether it ends in ``closing``, and whether it goes on."""
-    thanks, closing = (situations.memory[:, 2, event] > 0 for event in FAREWELLS)
+    thanks, closing = (situations.memory[:, 2, event] > 0 for event in FAREWELL_EVENTS)
     return np.column_stack([situations.shortfalls > 0, closing, ~(thanks | closing)])
