@@ -67,8 +67,10 @@ def draw_replies(
     ends = (end_draws < forecast.end).tolist()
     successes = (success_draws < forecast.success).tolist()
     forms = (forecast.form.cumsum(1)[:, :-1] < form_draws[:, None]).sum(1).tolist()
-    informed = _SlotDraws(forecast.informs * [slot != TICKET for slot in slots], rng)
-    requested = _SlotDraws(forecast.requests, rng)
+    amounts = forecast.form.reshape(len(dialogs), -1, SEVERAL + 1, SEVERAL + 1).sum(1)
+    tellable = [slot != TICKET for slot in slots]
+    informed = _SlotDraws(forecast.informs * tellable, amounts.sum(2), rng)
+    requested = _SlotDraws(forecast.requests, amounts.sum(1), rng)
 
     is_misheard = (rng.random(forecast.misheard.shape) < forecast.misheard).tolist()
     scores = getattr(model, "scores", None) if observer.dialogs[0].tracker.reads_scores else None
@@ -96,20 +98,28 @@ def draw_replies(
 
 
 class _SlotDraws:
-    """Draws one slot in proportion to its odds, or several by a coin for each."""
+    """Draws one slot in proportion to its odds, or several by a coin for each.
 
-    def __init__(self, probabilities: np.ndarray, rng: np.random.Generator) -> None:
-        self.probabilities = probabilities
-        self.coins = rng.random(probabilities.shape)
+    :param probabilities: (B, S) That each slot is drawn, if any is
+    :param amounts: (B, 3) That none, one and several are drawn
+    """
+
+    def __init__(
+        self, probabilities: np.ndarray, amounts: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        coins = rng.random(probabilities.shape)
+        odds = probabilities / (1.0001 - probabilities) + 1e-12
         # The winner of a race of exponential times is a weighted choice.
-        self.speeds = probabilities / (1.0001 - probabilities) / (1e-12 - np.log1p(-self.coins))
-        self.winners = self.speeds.argmax(1).tolist()
+        self.winners = (odds / (1e-12 - np.log1p(-coins))).argmax(1).tolist()
+        # The draws of several slots must supply whatever those of one slot leave of a probability.
+        one, several = amounts[:, 1:2], amounts[:, 2:]
+        left = probabilities * (one + several) - one * odds / odds.sum(1, keepdims=True)
+        self.heads = coins * several < left
 
     def take(self, row: int, amount: int) -> list[int]:
         if amount < SEVERAL:
             return [self.winners[row]] * amount
-        heads = np.flatnonzero(self.coins[row] < self.probabilities[row]).tolist()
-        return heads or [self.winners[row]]
+        return np.flatnonzero(self.heads[row]).tolist() or [self.winners[row]]
 
 
 class ModelUser:
