@@ -154,6 +154,9 @@ PAPER: dict[str, Any] = {
     "coordinator": "paper",
     "simulated_buffer_size": None,
     "delta": 0.2,
+    "subgoals_by": "values",
+    "cut_at": "every-turn",
+    "stitches_per_failure": "unlimited",
     "max_k": 20,
     "coordinator_horizon": 8,
     # Where it is silent
@@ -165,7 +168,6 @@ PAPER: dict[str, Any] = {
     "exploration_initial_eps": 0.05,
     "exploration_final_eps": 0.05,
     "planning_eps": 0.05,
-    "stitches_per_failure": 1.0,
     # Our additions, turned off
     "warm_start_eps": 0.0,
     "rounds": 1,
