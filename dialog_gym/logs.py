@@ -134,6 +134,13 @@ class _Goal(BaseModel, strict=True):
     constraints: dict[str, str]
     requests: list[str] = []
 
+    def goal(self) -> Goal:
+        return Goal(self.constraints, self.requests)
+
+
+class _EarlierGoal(_Goal):
+    until_turn: Annotated[int, Field(ge=0)]
+
 
 class _Utterance(BaseModel, strict=True):
     speaker: Literal["user", "agent"]
@@ -147,6 +154,7 @@ class _Record(BaseModel, strict=True):
     model: str | None = None
     version: str | None = None
     goal: _Goal | None
+    earlier_goals: list[_EarlierGoal] = []
     words: list[_Utterance] = []
     opening: _Act | None
     turns: list[_Turn]
@@ -167,6 +175,7 @@ def _to_line(entry: LogEntry) -> bytes:
 
 def _to_record(entry: LogEntry) -> dict[str, Any]:
     transcript = entry.transcript
+    earlier = transcript.earlier_goals.items() if transcript else ()
     details = {
         "id": entry.id,
         "time": entry.time,
@@ -176,6 +185,7 @@ def _to_record(entry: LogEntry) -> dict[str, Any]:
         "booking": entry.booking and dict(entry.booking),
         "rating": entry.rating,
         "comment": entry.comment,
+        "earlier_goals": [goal.as_dict() | {"until_turn": turn} for turn, goal in earlier] or None,
     }
     # "format" comes first and "success" last, which is how a line that was cut off is known.
     return {
@@ -200,7 +210,7 @@ def _from_record(data: Any) -> LogEntry:
         raise ValueError("this is not a logged dialog, since it has no format version")
     check_format(data["format"], LOG_FORMAT, "the log")
     record = validated(_Record, data)
-    goal = Goal(record.goal.constraints, record.goal.requests) if record.goal else None
+    goal = record.goal.goal() if record.goal else None
     transcript = None
     if record.opening or record.turns:
         if record.opening is None or record.success is None:
@@ -208,7 +218,8 @@ def _from_record(data: Any) -> LogEntry:
         turns = [turn.turn() for turn in record.turns]
         if [turn.user is None for turn in turns] != [False] * (len(turns) - 1) + [True]:
             raise ValueError("turns: the last turn, and no other, must have no reply from the user")
-        transcript = Transcript(goal, record.opening.act(), turns, record.success)
+        earlier = {each.until_turn: each.goal() for each in record.earlier_goals}
+        transcript = Transcript(goal, record.opening.act(), turns, record.success, earlier)
     return LogEntry(
         transcript=transcript,
         success=record.success,

@@ -49,7 +49,10 @@ class Dialog:
     def change_goal(self, goal: Goal) -> None:
         """Record that the user now wants something else. The dialog is judged by its last goal."""
         self.task.domain.check_goal(goal)
-        self.transcript.goal, self._progress = goal, None
+        transcript = self.transcript
+        if transcript.goal is not None and self.tracker.turn:
+            transcript.earlier_goals.setdefault(len(transcript.turns), transcript.goal)
+        transcript.goal, self._progress = goal, None
 
     def observe(self) -> np.ndarray:
         return self.task.encoder.encode(self.tracker)

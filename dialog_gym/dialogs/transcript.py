@@ -17,12 +17,23 @@ class Turn(NamedTuple):
 
 @dataclass
 class Transcript:
-    """A dialog's goal, if that is known, and its acts. ``success`` is ``None`` until it ends."""
+    """A dialog's goal, if that is known, and its acts.
+
+    :param success: ``None`` until the dialog ends
+    :param earlier_goals: For each turn, counted from 0, in whose reply the user changed its mind,
+        the goal that it had until then. ``goal`` is the last one.
+    """
 
     goal: Goal | None
     opening: Act = field(default=Act("greeting"))
     turns: list[Turn] = field(default_factory=list)
     success: bool | None = None
+    earlier_goals: dict[int, Goal] = field(default_factory=dict)
+
+    def goal_at(self, turn: int) -> Goal | None:
+        """Return the goal that the user had when the agent took a turn."""
+        changes = [change for change in self.earlier_goals if change >= turn]
+        return self.earlier_goals[min(changes)] if changes else self.goal
 
     def __str__(self) -> str:
         lines = [f"goal:  {self.goal or 'unknown'}", f"user:  {self.opening}"]

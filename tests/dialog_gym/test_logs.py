@@ -128,3 +128,11 @@ def test_an_unfinished_dialog_is_not_logged(log):
     with pytest.raises(ValueError, match="finished"):
         append_dialog(log, Transcript(Goal({"day": "Friday"})))
     assert not log.exists()
+
+
+def test_the_goals_before_a_change_of_mind_are_kept(log):
+    first, second = Goal({"city": "Oslo"}), Goal({"city": "Rome"}, ["date"])
+    transcript = replace(read_dialogs(FIXTURE)[1], earlier_goals={0: first, 2: second})
+    append_dialog(log, transcript)
+    (read,) = read_dialogs(log)
+    assert [read.goal_at(turn) for turn in range(4)] == [first, second, second, transcript.goal]
