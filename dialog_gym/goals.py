@@ -40,6 +40,11 @@ class Goal:
         wants = ", ".join(f"{slot}={value}" for slot, value in self.constraints.items())
         return f"{wants}; asks for {', '.join(self.requests)}" if self.requests else wants
 
+    @property
+    def size(self) -> int:
+        """How many constraints and requests the goal has."""
+        return len(self.constraints) + len(self.requests)
+
     def as_dict(self) -> dict[str, Any]:
         """Return the goal as plain data, from which ``Goal(**data)`` makes it again."""
         return {"constraints": dict(self.constraints), "requests": list(self.requests)}

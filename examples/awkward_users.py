@@ -1,4 +1,4 @@
-"""Five users with one awkward habit each. LHUA's defaults were settled before they were written.
+"""Seven users with one awkward habit each. None of them was used to tune LHUA's defaults.
 
 From the repository's root: lhua compare examples/configs/awkward-users.toml
 """
@@ -66,3 +66,30 @@ class ChecksLast(AgendaUser):
 
     def is_satisfied(self):
         return self.is_reassured and super().is_satisfied()
+
+
+class HardOfHearing(AgendaUser):
+    """Misses the first question about each slot."""
+
+    def open(self, dialog, rng):
+        self.missed = set()
+        return super().open(dialog, rng)
+
+    def reply(self, act):
+        if act.intent == "request" and not self.missed.issuperset(act.requests):
+            self.missed.update(act.requests)
+            return Act("greeting")
+        return super().reply(act)
+
+
+class Brisk(AgendaUser):
+    """Hangs up at a read-back, and at a second "anything else?"."""
+
+    def open(self, dialog, rng):
+        self.prompts = 0
+        return super().open(dialog, rng)
+
+    def reply(self, act):
+        self.prompts += act.intent == "confirm_answer"
+        is_annoyed = self.prompts > 1 or act.intent == "confirm_question"
+        return Verdict.FAILURE if is_annoyed else super().reply(act)

@@ -67,15 +67,14 @@ class Settings(DQNSettings):
     shaping: NonNegativeFloat = 2.5
     useless_penalty: NonNegativeFloat = 0.8
     progress_weight: NonNegativeFloat = 0.18
-    loop_cost: NonNegativeFloat = 0.25
     steps_per_sync: PositiveInt | None = 7
-    averaged_steps: NonNegativeInt = 200
+    averaged_steps: NonNegativeInt = 400
     double_q: bool = False
     dueling: bool = True
     prioritized_replay: bool = False
     use_masks: bool = False
     simulated_share: Share | None = None
-    simulated_buffer_size: PositiveInt | None = 6_000
+    simulated_buffer_size: PositiveInt | None = 8_000
 
     # User model and planning
     user_network: Any = "habits"
@@ -83,9 +82,9 @@ class Settings(DQNSettings):
     planner: Any = "batched"
     k: NonNegativeInt | None = None
     dialogs_per_k: PositiveInt = 32
-    planning_eps: Share = 0.04
+    planning_eps: Share = 0.07
     temperature: NonNegativeFloat = 0.04
-    guided_share: Share = 0.7
+    guided_share: Share = 0.0
     retry_share: Share = 0.5
     rehearsal_dialogs: NonNegativeInt = 24
     max_planning_attempts: PositiveInt = 5
@@ -95,6 +94,7 @@ class Settings(DQNSettings):
     subgoals_by: Literal["slots", "values"] = "slots"
     cut_at: Literal["progress", "every-turn"] = "progress"
     stitches_per_failure: NonNegativeFloat | Literal["unlimited"] = 2.0
+    stitch_simulated: bool = False
 
     # Coordinator
     coordinator: Literal["surprise", "paper"] = "surprise"
@@ -154,6 +154,7 @@ PAPER: dict[str, Any] = {
     "coordinator": "paper",
     "simulated_buffer_size": None,
     "delta": 0.2,
+    "stitch_simulated": True,
     "subgoals_by": "values",
     "cut_at": "every-turn",
     "stitches_per_failure": "unlimited",
@@ -181,7 +182,6 @@ PAPER: dict[str, Any] = {
     "retry_share": 0.0,
     "useless_penalty": 0.0,
     "progress_weight": 0.0,
-    "loop_cost": 0.0,
     "averaged_steps": 0,
     "steps_per_sync": None,
     "temperature": 0.0,

@@ -41,9 +41,12 @@ _FLAGS_OF_CODES = (np.arange(1 << N_SLOT_FLAGS)[:, None] >> np.arange(N_SLOT_FLA
 EVENTS = (
     *INTENTS,
     *("booking", "any turn", "the same action again", "a turn that leaves a request waiting"),
-    *("a question beside the goal", "a repeated question", "an answer that nobody asked for"),
+    *("a question beside the goal", "a question already answered"),
+    *("an answer that nobody asked for", "a needless question of either kind"),
 )
-_BOOKING_EVENT, _ANY_TURN = EVENTS.index("booking"), EVENTS.index("any turn")
+_BOOKING_EVENT, _ANY_TURN, _REPEAT, _LEFT_WAITING, _BESIDE, _ANSWERED, _UNASKED, _NEEDLESS = range(
+    len(INTENTS), len(EVENTS)
+)
 # How each event is counted.
 COUNTS = ("so far", "since the booking", "in a row")
 
@@ -109,7 +112,6 @@ class Observer:
         self._column_of = {slot: column for column, slot in enumerate(slots)}
         self._fixed_bits = np.int16(IS_TICKET) * (np.array(slots) == TICKET)
         self._memory = np.zeros((len(dialogs), len(COUNTS), len(EVENTS) + 2 * len(slots)), np.int16)
-        self._asked: list[set[str]] = [set() for _ in dialogs]
 
     def describe(self, rows: Sequence[int]) -> Situations:
         """Return the situations of some dialogs. Call it once before each of their replies."""
@@ -153,26 +155,25 @@ class Observer:
         intent, subjects = act.intent, act.requests or act.informs
         events = [_ANY_TURN]
         if turns and turns[-1].agent == act:
-            events.append(_ANY_TURN + 1)
+            events.append(_REPEAT)
         if tracker.pending and intent not in ("inform", "multiple_choice"):
-            events.append(_ANY_TURN + 2)
+            events.append(_LEFT_WAITING)
         if BOOKING in subjects:
             return _MOVE["booking"], [*events, _BOOKING_EVENT]
         events.append(_INTENT[intent])
-        goal, asked = dialog.goal, self._asked[row]
+        goal = dialog.goal
         for slot in subjects:
             column = self._column_of.get(slot)
             if intent == "request":
                 if slot not in goal.constraints and slot not in goal.requests:
-                    events.append(_ANY_TURN + 3)
-                if slot in asked or slot in tracker.filled:
-                    events.append(_ANY_TURN + 4)
-                asked.add(slot)
+                    events += _BESIDE, _NEEDLESS
+                if slot in tracker.filled:
+                    events += _ANSWERED, _NEEDLESS
                 if column is not None:
                     events.append(len(EVENTS) + column)
             elif intent != "confirm_question":
                 if slot not in goal.requests:
-                    events.append(_ANY_TURN + 5)
+                    events.append(_UNASKED)
                 if column is not None:
                     events.append(len(EVENTS) + len(self.slots) + column)
         return _MOVE[intent if subjects or intent not in _NEEDS_SLOT else "idle"], events

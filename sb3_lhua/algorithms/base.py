@@ -48,6 +48,7 @@ from sb3_lhua.user_model import UserNetwork, modelled_slots
 FIRST_RATE, LEAST_RATE, UPDATES_TO_HALF_RATE = 5e-3, 1e-4, 1000
 ROUNDS_WITHOUT_PLANNING = 4
 HEAD_START_ROUNDS = 40
+UPDATES_WITH_AIDS = 5000
 
 
 class DialogDQN(Stateful, DQN):
@@ -187,6 +188,7 @@ class DialogDQN(Stateful, DQN):
         steps = {"sweep": sweep, -1: self.epoch_steps}.get(self.gradient_steps, self.gradient_steps)
         at_once = self.settings.steps_per_sync or max(steps, 1)
         for done in range(0, steps, at_once):
+            self.replay_buffer.progress_weight = self.settings.progress_weight * self.aid_strength
             self.train(some := min(at_once, steps - done), self.batch_size)
             self.weight_average.update(some, self._n_updates)
             if self.steps_since_sync >= self.target_update_interval:
@@ -235,6 +237,14 @@ class DialogDQN(Stateful, DQN):
     def user_model(self) -> UserNetwork | None:
         """The learned user, for ``dialog_gym.LearnedUser``, if the algorithm has one."""
         return None
+
+    @property
+    def aid_strength(self) -> float:
+        """How much progress rewards and retries count, which falls from 1 to 0 with training.
+
+        Both speed up the first dialogs, but they also bias the policy that training settles on.
+        """
+        return max(0.0, 1 - self._n_updates / UPDATES_WITH_AIDS)
 
     @property
     def in_warm_start(self) -> bool:

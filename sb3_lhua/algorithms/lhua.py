@@ -95,7 +95,7 @@ class LHUA(DialogDQN):
         """Try the greedy policy on the learned user, to see whether it may meet a real one."""
         if n_dialogs := self.settings.rehearsal_dialogs:
             episodes = self.planner.simulate(self, self.user_trainer.model, n_dialogs, greedy=True)
-            self.rehearsal.judge(episodes, self.task.max_turns)
+            self.rehearsal.judge(episodes, self.task)
             self.logger.record("dialog/rehearsal_success_rate", 1 - self.rehearsal.failure_rate)
 
     def carry_over(self, source: DialogDQN) -> None:

@@ -15,7 +15,7 @@ def trim(cut: Cut, task: Task) -> Episode:
     """Return the head before a cut as a finished dialog, rewarded for the size of its subgoal."""
     episode, turn = cut
     # The booking counts as one more part of the goal, so no subgoal earns the full bonus.
-    parts = len(episode.goal.constraints) + len(episode.goal.requests) + 1
+    parts = episode.goal.size + 1
     bonus = task.reward(True) * len(episode.subgoals[turn]) / parts
     return episode._replace(
         observations=episode.observations[: turn + 1],

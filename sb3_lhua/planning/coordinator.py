@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from sb3_lhua.algorithms.lhua import LHUA
 
 # Planning is counted in units of max_k. A new model owes this much of it.
-FIRST_BACKLOG = 11.0
+FIRST_BACKLOG = 10.0
 # What one nat of surprise adds to the backlog, and what a policy that always fails adds.
 WORK_PER_SURPRISE = 0.5
 WORK_PER_FAILURE = 3.0

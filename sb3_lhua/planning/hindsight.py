@@ -198,6 +198,8 @@ class HindsightCallback(EpochCallback):
 
     def on_dialogs(self, episodes: Sequence[Episode], simulated: bool) -> None:
         model, settings = self.model, self.model.settings
+        if simulated and not settings.stitch_simulated:
+            return
         by_values, every_turn = settings.subgoals_by == "values", settings.cut_at == "every-turn"
         stitched = model.hindsight.add(episodes, model.task, by_values, every_turn)
         model.replay_buffer.add_episodes(stitched, simulated=True)

@@ -57,7 +57,8 @@ class Planner(Stateful):
 
     def pick_goals(self, model: "DialogDQN", n_dialogs: int) -> list[int]:
         """Return indices into ``model.goals``. Failed ones are retried, so hard ones count more."""
-        count, n_retries = len(model.goals), int(model.settings.retry_share * n_dialogs)
+        count = len(model.goals)
+        n_retries = int(model.settings.retry_share * model.aid_strength * n_dialogs)
         retries = [goal for goal in self.failed_goals[:n_retries] if goal < count]
         del self.failed_goals[:n_retries]
         return retries + self.rng.integers(count, size=n_dialogs - len(retries)).tolist()

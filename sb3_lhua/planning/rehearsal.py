@@ -2,12 +2,19 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from dialog_gym.acts import FAREWELLS
+from dialog_gym.dialogs.task import Task
 from sb3_lhua.replay.episodes import Episode
 from sb3_lhua.state import Stateful
 
 # A policy that runs out of turns more often than this is kept from real users.
 MOST_BABBLING = 0.1
 MAX_CURIOSITY = 0.8
+# Curiosity fades between these success rates. Even a user model that has seen no success is
+# hopeful enough to give the lower one.
+CURIOUS_BETWEEN = (0.35, 0.6)
 
 
 class Rehearsal(Stateful):
@@ -25,24 +32,23 @@ class Rehearsal(Stateful):
         self.failure_rate = self.curiosity = 0.0
         self.is_ready = True
 
-    def judge(self, episodes: Sequence[Episode], max_turns: int) -> None:
+    def judge(self, episodes: Sequence[Episode], task: Task) -> None:
         """Take in a new rehearsal's dialogs."""
         episodes = [episode for episode in episodes if not episode.blocked[0]]
         if not episodes:
             return
         babbling = sum(
-            each.success is None or len(each.actions) > max_turns // 2 for each in episodes
+            each.success is None or len(each.actions) > task.max_turns // 2 for each in episodes
         )
         self.failure_rate = sum(not episode.success for episode in episodes) / len(episodes)
         self.is_ready = babbling <= MOST_BABBLING * len(episodes) and self.failure_rate < 1
-        complete = [
-            episode.success
-            for episode in episodes
-            if len(episode.subgoals[-1])
-            == len(episode.goal.constraints) + len(episode.goal.requests)
-            and not episode.blocked[-1]
-        ]
-        if complete:
-            self.curiosity = MAX_CURIOSITY * max(
-                0, 1 - 2 * sum(map(bool, complete)) / len(complete)
-            )
+        verdicts = [bool(each.success) for each in episodes if _did_all_that_was_asked(each, task)]
+        if verdicts:
+            rate = sum(verdicts) / len(verdicts)
+            self.curiosity = float(np.interp(rate, CURIOUS_BETWEEN, (MAX_CURIOSITY, 0)))
+
+
+def _did_all_that_was_asked(episode: Episode, task: Task) -> bool:
+    """Return whether the agent ended the dialog itself, with the whole goal achieved."""
+    is_whole = len(episode.subgoals[-1]) == episode.goal.size and not episode.blocked[-1]
+    return is_whole and task.actions.names[episode.actions[-1]] in FAREWELLS

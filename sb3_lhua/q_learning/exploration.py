@@ -12,6 +12,9 @@ from dialog_gym.dialogs.dialog import Dialog
 if TYPE_CHECKING:
     from sb3_lhua.algorithms.base import DialogDQN
 
+# A detour leaves at least so many of the agent's turns.
+TURNS_TO_FINISH = 3
+
 
 def epsilon_greedy(
     q_values: np.ndarray,
@@ -53,9 +56,9 @@ def explore(
     if masks is None and model.settings.useless_penalty:
         # Questions come in many slots, and would otherwise crowd out the other intents.
         questions = np.array([intent == "request" for intent, _ in model.layout.actions])
-        odds = (model.uselessness.of(observations) == 0) / np.where(
-            questions, max(1, questions.sum() / 2), 1
-        )
+        useful = model.uselessness.of(observations) == 0
+        n_questions = (useful & questions).sum(1, keepdims=True)
+        odds = useful / np.where(questions, np.maximum(1, n_questions / 2), 1)
     actions, explored = epsilon_greedy(scores, masks, eps, rng, odds)
     if curiosity := model.rehearsal.curiosity:
         for row in np.flatnonzero(rng.random(len(dialogs)) < curiosity).tolist():
@@ -69,19 +72,26 @@ def detour(dialog: Dialog, action: int, rng: np.random.Generator) -> int:
     """Return something untried to do instead, if the action would book or end the dialog.
 
     A user may need something that no goal mentions, such as a read-back before the booking.
-    Each kind of action is equally likely, however many slots it comes in.
+    Each kind of action is tried once at most, however many slots it comes in.
     """
     actions = dialog.task.actions
     act = actions.act(action, dialog.tracker)
-    if act.intent not in FAREWELLS and BOOKING not in act.informs:
+    is_last_step = act.intent in FAREWELLS or BOOKING in act.informs
+    if not is_last_step or dialog.tracker.turn + 2 * TURNS_TO_FINISH > dialog.task.max_turns:
         return action
-    tried = {actions.names[action], f"inform({BOOKING})", "inform", *FAREWELLS}
+    tried = {_kind(actions.names[action]), f"inform({BOOKING})", *FAREWELLS}
     for turn in reversed(dialog.transcript.turns):
         if BOOKING in turn.agent.informs:
             break
-        tried.add(turn.action)
+        tried.add(_kind(turn.action))
     kinds: dict[str, list[int]] = {}
     for index, name in enumerate(actions.names):
-        if name not in tried:
-            kinds.setdefault(name if TICKET in name else name.partition("(")[0], []).append(index)
+        # A bare ``inform`` would book.
+        if name != "inform" and _kind(name) not in tried:
+            kinds.setdefault(_kind(name), []).append(index)
     return pick(pick(list(kinds.values()), rng), rng) if kinds else action
+
+
+def _kind(name: str) -> str:
+    """Return an action's name without its slot, unless that is the ticket or the booking."""
+    return name if TICKET in name or BOOKING in name else name.partition("(")[0]

@@ -26,11 +26,13 @@ Array = TypeVar("Array", np.ndarray, th.Tensor)
 
 
 class Transitions(NamedTuple, Generic[Array]):
-    """N transitions, each of up to ``n_steps`` transitions.
+    """N transitions, each of up to ``n_steps`` turns.
 
     :param rewards: (N,) The discounted sum up to ``next_observations``
     :param discounts: (N,) What the value of ``next_observations`` counts for; 0 at a dialog's end
-    :param potential_changes: (N,) The discounted change in the shaping potential
+    :param potential_changes: (N,) The discounted change in a potential that is -1 once the goal
+        is blocked, and 0 until then
+    :param progress: (N,) The same for a potential of -1 for each part of the goal not yet achieved
     """
 
     observations: Array
@@ -40,32 +42,16 @@ class Transitions(NamedTuple, Generic[Array]):
     next_observations: Array
     next_masks: Array
     potential_changes: Array
+    progress: Array
 
 
-def potentials(episode: Episode, progress_weight: float) -> np.ndarray:
-    """Return the shaping potential at each observation of a dialog.
-
-    It is -1 once the goal is blocked, less ``progress_weight`` for each part not yet achieved.
-    """
-    parts = len(episode.goal.constraints) + len(episode.goal.requests)
-    lacking = parts - np.array(list(map(len, episode.subgoals)), np.float32)
-    return -(episode.blocked + progress_weight * lacking)
-
-
-def n_step_transitions(
-    episodes: Sequence[Episode],
-    n_steps: int,
-    gamma: float,
-    loop_costs: np.ndarray | float = 0.0,
-    progress_weight: float = 0.0,
-) -> Transitions:
+def n_step_transitions(episodes: Sequence[Episode], n_steps: int, gamma: float) -> Transitions:
     """Return each turn's n-step transition.
 
     A return stops before an exploring action, since what follows says nothing of the policy.
     """
     lengths = [len(episode.actions) for episode in episodes]
     step_rewards = np.concatenate([episode.rewards for episode in episodes])
-    step_rewards -= loop_costs
     lasts = np.cumsum(lengths) - 1
     goes_on = ~np.roll(np.concatenate([episode.explored for episode in episodes]), -1)
     goes_on[lasts] = False
@@ -83,7 +69,11 @@ def n_step_transitions(
     # Every episode has one more observation than it has turns.
     shift = np.repeat(np.arange(len(episodes)), lengths)
     observations = np.concatenate([episode.observations for episode in episodes])
-    potential = np.concatenate([potentials(episode, progress_weight) for episode in episodes])
+    blocked = np.concatenate([episode.blocked for episode in episodes]).astype(np.float32)
+    lacking = np.array(
+        [each.goal.size - len(subgoal) for each in episodes for subgoal in each.subgoals],
+        np.float32,
+    )
     masks = np.concatenate([episode.masks for episode in episodes])
     before, after = np.arange(len(shift)) + shift, reached + shift + 1
     discounts[ends[reached]] = 0
@@ -94,18 +84,8 @@ def n_step_transitions(
         discounts,
         observations[after],
         masks[after],
-        discounts * potential[after] - potential[before],
+        *(cost[before] - discounts * cost[after] for cost in (blocked, lacking)),
     )
-
-
-def revisits(episodes: Sequence[Episode], turn_entries: slice) -> np.ndarray:
-    """Return, for each turn, whether it led to an observation that its dialog has had before."""
-    observations = np.concatenate([episode.observations[1:] for episode in episodes])
-    observations[:, turn_entries] = 0
-    dialogs = np.repeat(np.arange(len(episodes)), [len(episode.actions) for episode in episodes])
-    keys = zip(dialogs.tolist(), map(np.ndarray.tobytes, observations), strict=True)
-    firsts: dict[tuple[int, bytes], int] = {}
-    return np.array([firsts.setdefault(key, turn) != turn for turn, key in enumerate(keys)])
 
 
 class MixedReplayBuffer(Stateful, ReplayBuffer):
@@ -117,7 +97,7 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
     :param beta: How fully importance weights undo that bias
     :ivar reward_scale: What the stored rewards are multiplied by when they are sampled
     :ivar shaping: What it costs to block a dialog that would have succeeded
-    :ivar loop_cost: What is taken off the reward of a turn that leads back to an observation
+    :ivar progress_weight: What each part of the goal is worth, as a share of that
     :ivar success_rate: A running mean over the dialogs that ended unblocked
     """
 
@@ -152,7 +132,7 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
         self.alpha, self.beta = alpha, beta
         self.rng = np.random.default_rng(rng)
         self.reward_scale, self.shaping, self.success_rate = 1.0, 0.0, 0.0
-        self.loop_cost, self.progress_weight, self.turn_entries = 0.0, 0.0, slice(0)
+        self.progress_weight = 0.0
         self.reset()
 
     def reset(self) -> None:
@@ -177,18 +157,15 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
         rewards = np.ravel(reward).astype(np.float32)
         discounts = (self.gamma * ~ended).astype(np.float32)
         masks = np.ones((len(infos), spaces.flatdim(self.action_space)), bool)
-        columns = states, np.ravel(action), rewards, discounts, next_states, masks, 0 * rewards
-        self._store(self.real, Transitions(*columns))
+        columns = states, np.ravel(action), rewards, discounts, next_states, masks
+        self._store(self.real, Transitions(*columns, 0 * rewards, 0 * rewards))
 
     def add_episodes(
         self, episodes: Sequence[Episode], *, simulated: bool, keep: np.ndarray | None = None
     ) -> None:
         """Add whole dialogs, or those of their turns that ``keep`` marks."""
         if episodes:
-            costs = self.loop_cost and self.loop_cost * revisits(episodes, self.turn_entries)
-            transitions = n_step_transitions(
-                episodes, self.n_steps, self.gamma, costs, self.progress_weight
-            )
+            transitions = n_step_transitions(episodes, self.n_steps, self.gamma)
             if keep is not None:
                 transitions = Transitions(*(column[keep] for column in transitions))
             self._store(self.simulated if simulated else self.real, transitions)
@@ -230,7 +207,8 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
             rows = self.simulated.take(np.maximum(indices - n_real, 0))
             for name, values in self.real.take(indices[is_real]).items():
                 rows[name][is_real] = values
-        rows["rewards"] += self.shaping * self.success_rate * rows["potential_changes"]
+        changes = rows["potential_changes"] + self.progress_weight * rows["progress"]
+        rows["rewards"] += self.shaping * self.success_rate * changes
         rows["rewards"] *= self.reward_scale
         return Transitions(*(self.to_torch(rows[name], copy=False) for name in Transitions._fields))
 
@@ -273,9 +251,4 @@ def build_buffer(model: "DialogDQN") -> MixedReplayBuffer:
     buffer.rng, buffer.shaping = model.make_rng("replay_buffer"), settings.shaping * max_turns
     # Rewards in units of L let one learning rate suit every L.
     buffer.reward_scale = 1 / max_turns if settings.scale_rewards else 1.0
-    buffer.loop_cost, buffer.turn_entries = (
-        settings.loop_cost * max_turns,
-        model.layout.slices["turn"],
-    )
-    buffer.progress_weight = settings.progress_weight
     return buffer

@@ -95,18 +95,21 @@ def replay(
 
     :param on_reply: Called with each reply of the user's, before the tracker takes it in
     """
-    assert transcript.goal is not None
-    recorder = Recorder(task, transcript.goal, use_masks)
+    goal = transcript.goal_at(0)
+    assert goal is not None
+    recorder = Recorder(task, goal, use_masks)
     dialog = recorder.dialog
     on_reply(dialog, transcript.opening)
     recorder.hear(transcript.opening)
-    for name, agent_act, user_act in transcript.turns:
+    for turn, (name, agent_act, user_act) in enumerate(transcript.turns):
         action = task.actions.index[name]
         recorder.note_action(action)
         dialog.say(action, agent_act)
         reply = user_act or Verdict(transcript.success)
         if not dialog.out_of_turns:
             on_reply(dialog, reply)
+        if turn in transcript.earlier_goals and (goal := transcript.goal_at(turn + 1)):
+            dialog.change_goal(goal)
         recorder.hear(reply)
     return recorder.episode()
 
@@ -115,7 +118,7 @@ def with_goal(task: Task, transcript: Transcript, sees_goals: bool) -> Transcrip
     """Return the dialog with its own goal if that may be seen, and else with an inferred one."""
     if sees_goals and transcript.goal is not None:
         return transcript
-    return replace(transcript, goal=infer_goal(task.domain, transcript))
+    return replace(transcript, goal=infer_goal(task.domain, transcript), earlier_goals={})
 
 
 def replay_all(
@@ -125,7 +128,9 @@ def replay_all(
     dialogs = []
     for number, given in enumerate(transcripts, 1):
         try:
-            check_fits(task, given if settings.sees_goals else replace(given, goal=None))
+            check_fits(
+                task, given if settings.sees_goals else replace(given, goal=None, earlier_goals={})
+            )
         except ValueError as error:
             raise ValueError(f"Dialog {number} doesn't fit this env: {error}") from None
         transcript = with_goal(task, given, settings.sees_goals)
@@ -135,8 +140,8 @@ def replay_all(
 
 def check_fits(task: Task, transcript: Transcript) -> None:
     """Raise a ``ValueError`` if a dialog can't have come from this task."""
-    if transcript.goal is not None:
-        task.domain.check_goal(transcript.goal)
+    for goal in filter(None, (transcript.goal, *transcript.earlier_goals.values())):
+        task.domain.check_goal(goal)
     answered = [turn for turn in transcript.turns if turn.user is not None]
     if not transcript.turns or len(answered) > task.max_turns // 2:
         raise ValueError(f"its {len(transcript.turns)} turns don't fit max_turns={task.max_turns}")

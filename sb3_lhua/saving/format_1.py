@@ -19,7 +19,7 @@ SETTINGS_THEN: dict[str, Any] = {
     "coordinator": "paper",
     "useless_penalty": 0.0,
     "progress_weight": 0.0,
-    "loop_cost": 0.0,
+    "stitch_simulated": True,
     "averaged_steps": 0,
     "steps_per_sync": None,
     "temperature": 0.0,
@@ -71,6 +71,7 @@ def upgraded_buffer(state: dict[str, Any], model: "DialogDQN") -> dict[str, Any]
     for rows in (state["real"]["rows"], state["simulated"]["rows"]):
         if "setbacks" in rows:
             rows["potential_changes"] = -rows.pop("setbacks")
+            rows["progress"] = np.zeros_like(rows["rewards"])
             rows["next_masks"] = _widened(rows["next_masks"], model)
     return state
 

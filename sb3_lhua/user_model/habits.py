@@ -5,6 +5,9 @@ from. Here a *habit* is a trigger, such as "more than 8 turns" or "no read-back 
 booking", and the chance that it ends the dialog badly. A hypothesis is a few habits, any of
 which can be the cause (a noisy OR). Gibbs sampling draws an ensemble of hypotheses that fit the
 real dialogs, so causes that the data can't tell apart each keep a share of the blame.
+
+A habit may also strike only as its count reaches the threshold. That describes a limit which only
+some users have: those who go on after it are the ones who don't mind.
 """
 
 from typing import NamedTuple
@@ -13,15 +16,18 @@ import numpy as np
 
 HYPOTHESES = 16
 HABITS_EACH = 4
-SWEEPS = 2
+SWEEPS = 3
 CHANCES = np.array([0.04, 0.12, 0.3, 0.6, 0.99])
-CHANCE_PRIOR = np.array([0.2, 0.15, 0.15, 0.1, 0.4])
+CHANCE_PRIOR = np.array([0.35, 0.15, 0.07, 0.03, 0.4])
 # The prior chance that each place in a hypothesis holds a habit at all.
 HABIT_PRIOR = 0.3
 # The prior chance that a habit is new, and the numbers of its latest effects that it may date from.
-CHANGE_PRIOR = 0.01
-ONSETS = (2, 4, 8, 16, 32)
+CHANGE_PRIOR = 0.002
+ONSETS = (4, 8, 16, 32)
 MAX_THRESHOLD = 32
+NO_CEILING = np.iinfo(np.int16).max
+# How much less likely a limit that only some users have is than a habit of everybody's.
+LIMIT_PRIOR = 0.3
 LOG_SURVIVALS = np.log1p(-CHANCES)
 
 
@@ -30,22 +36,25 @@ class Habits(NamedTuple):
 
     :param counts: (H, N) Which of a situation's counts each habit looks at
     :param thresholds: (H, N) The least value of that count at which it fires
+    :param ceilings: (H, N) The greatest value at which it fires
     :param chances: (H, N) The chance that it then has its effect; 0 where there is no habit
     """
 
     counts: np.ndarray
     thresholds: np.ndarray
+    ceilings: np.ndarray
     chances: np.ndarray
 
-    def survival(self, counts: np.ndarray) -> np.ndarray:
-        """Return the chance that no habit takes effect, for each row of a table of counts."""
-        fires = counts[:, self.counts] >= self.thresholds
-        return (1 - fires * self.chances).prod(2).mean(1)
+    def survivals(self, counts: np.ndarray) -> np.ndarray:
+        """Return each hypothesis's chance that no habit takes effect, for each row of counts."""
+        values = counts[:, self.counts]
+        fires = (values >= self.thresholds) & (values <= self.ceilings)
+        return (1 - fires * self.chances).prod(2)
 
 
 def no_habits() -> Habits:
-    shape = HYPOTHESES, HABITS_EACH
-    return Habits(np.zeros(shape, np.int64), np.ones(shape, np.int64), np.zeros(shape))
+    zeros = np.zeros((3, HYPOTHESES, HABITS_EACH), np.int64)
+    return Habits._make([*zeros, np.zeros(zeros.shape[1:])])
 
 
 def infer_habits(
@@ -74,10 +83,18 @@ def infer_habits(
     columns = np.repeat(np.arange(len(highest)), highest)
     thresholds = np.arange(len(columns)) - np.repeat(highest.cumsum() - highest, highest) + 1
     log_prior = np.log(prior[columns] / prior.sum() / np.sqrt(thresholds * highest[columns]))
+    ceilings = np.full(len(columns), NO_CEILING)
+
+    # A limit that only some users have shows once it has struck twice, and others have passed it.
+    is_limit = (counts[bad_rows][:, columns] == thresholds).sum(0) > 1
+    is_limit &= counts.max(0)[columns] > thresholds
+    ceilings = np.append(ceilings, thresholds[is_limit])
+    log_prior = np.append(log_prior, log_prior[is_limit] + np.log(LIMIT_PRIOR))
+    columns, thresholds = (np.append(each, each[is_limit]) for each in (columns, thresholds))
 
     # The user may have changed, so each trigger also comes in versions that began lately.
     onsets = np.array([0, *(bad_rows[-count] for count in ONSETS if count <= len(bad_rows))])
-    fires = counts[:, columns] >= thresholds
+    fires = ((values := counts[:, columns]) >= thresholds) & (values <= ceilings)
     stretches = np.searchsorted(onsets, np.arange(len(counts)), "right") - 1
     is_after = (stretches >= np.arange(len(onsets))[:, None]) & ~happened
     harmless = (is_after.astype(np.float32) @ fires.astype(np.float32)).ravel()
@@ -90,7 +107,8 @@ def infer_habits(
 
     triggers, levels = _gibbs(at_bad, alone, np.log(base_survival[bad_rows]), rng)
     chances = np.where(triggers < 0, 0, CHANCES[levels])
-    return Habits(columns[triggers % len(columns)], thresholds[triggers % len(columns)], chances)
+    triggers %= len(columns)
+    return Habits(columns[triggers], thresholds[triggers], ceilings[triggers], chances)
 
 
 def _gibbs(

@@ -26,6 +26,8 @@ from sb3_lhua.user_model.scores import ScoreMemory
 N_SHORTFALLS = len(Shortfalls._fields)
 N_TURN_FEATURES = len(MOVES) + len(INTENTS) + N_SHORTFALLS
 SLOT_OUTPUTS = ("informs", "requests", "misheard")
+# This weakens the prior on the rate of mishearing, so that a clear channel soon counts as one.
+NOISE_GAIN = 6.0
 
 
 class Features(NamedTuple):
@@ -187,9 +189,9 @@ class HabitNetwork(UserNetwork):
     learning_rate = 2e-2
     turns_at_full_rate = 80
     batch_size = 64
-    slot_specific = ("opening_bias", "subject_input")
+    slot_specific = ("opening_bias", "subject_input", "slot_noise")
     # The precisions of Gaussian priors on the weights: those two parts', and the others'.
-    history_precision, precision = 4.0, 0.3
+    history_precision, precision = 10.0, 0.7
     # How much the prior of ``relevance`` counts for.
     relevance = 1.0
 
@@ -198,14 +200,17 @@ class HabitNetwork(UserNetwork):
         self.context = nn.Linear(2 * N_SLOT_FLAGS + N_TURN_FEATURES, width)
         self.heads = nn.Linear(width, len(FORMS) + slot_width)
         self.slot_input = nn.Linear(N_SLOT_FLAGS, slot_width, bias=False)
-        self.slot_output = nn.Linear(slot_width, len(SLOT_OUTPUTS))
-        self.opening_bias = nn.Parameter(th.zeros(len(slots), len(SLOT_OUTPUTS)))
+        self.slot_output = nn.Linear(slot_width, 2)
+        self.opening_bias = nn.Parameter(th.zeros(len(slots), 2))
+        # Whether a value is misheard depends on the channel, and not on the dialog.
+        self.noise = nn.Parameter(th.zeros(1))
+        self.slot_noise = nn.Parameter(th.zeros(len(slots), 1))
         self.memory_input = nn.Parameter(th.zeros(2 * len(EVENTS), width))
         self.subject_input = nn.Parameter(th.zeros(len(slots), width))
         self.outcomes = Outcomes()
 
     def make_optimizer(self) -> th.optim.Optimizer:
-        doubted = [self.memory_input, self.subject_input]
+        doubted = [self.memory_input, self.subject_input, self.slot_noise]
         others = [weight for weight in self.parameters() if all(weight is not w for w in doubted)]
         groups = [
             {"params": others, "precision": self.precision},
@@ -226,11 +231,11 @@ class HabitNetwork(UserNetwork):
         form, context = self.heads(hidden).tensor_split([len(FORMS)], 1)
         slots = self.slot_output((self.slot_input(inputs.slots) + context[:, None]).relu())
         is_opening = inputs.turn[:, MOVES.index("opening"), None, None]
+        misheard = (NOISE_GAIN * self.noise + self.slot_noise).expand(len(form), -1, 1)
+        slots = th.cat([slots.addcmul(is_opening, self.opening_bias), misheard], 2)
+        slots = slots.add(inputs.slot_prior, alpha=self.relevance)
         # The end and the success come from ``outcomes`` instead.
         unused = th.zeros(len(form))
-        slots = slots.addcmul(is_opening, self.opening_bias).add(
-            inputs.slot_prior, alpha=self.relevance
-        )
         return Logits(unused, unused, form.add(inputs.form_prior, alpha=self.relevance), slots)
 
     def forecast(self, situations: Situations) -> Forecast:

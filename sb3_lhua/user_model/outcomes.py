@@ -6,7 +6,7 @@ from dialog_gym.acts import FAREWELLS
 from dialog_gym.dialogs.progress import Shortfalls
 from dialog_gym.users.situations import EVENTS, Situations
 from sb3_lhua.state import Stateful
-from sb3_lhua.user_model.habits import Habits, infer_habits, no_habits
+from sb3_lhua.user_model.habits import HYPOTHESES, Habits, infer_habits, no_habits
 
 FAREWELL_EVENTS = [EVENTS.index(intent) for intent in FAREWELLS]
 BOOKING = EVENTS.index("booking")
@@ -63,11 +63,15 @@ class Outcomes(Stateful):
         success = self._spared_by(causes)
         # A model that sees no way to succeed would teach the policy to give up.
         doubt = 1 - self.optimism
-        if self.hang_ups[2].any():
-            hazard = 1 - Habits(*self.hang_ups).survival(hang_up_counts(situations))
+        if self.hang_ups[-1].any():
+            survivals = Habits(*self.hang_ups).survivals(hang_up_counts(situations))
+            # Only the more hopeful half of the hypotheses count. A policy that avoided whatever
+            # might be to blame would never find out that it isn't.
+            hazard = 1 - np.sort(survivals)[:, HYPOTHESES // 2 :].mean(1)
             end = np.maximum(end, doubt * hazard)
-        if self.failures[2].any() and is_farewell.any():
-            success *= 1 - doubt * (1 - Habits(*self.failures).survival(failure_counts(situations)))
+        if self.failures[-1].any() and is_farewell.any():
+            survivals = Habits(*self.failures).survivals(failure_counts(situations))
+            success *= 1 - doubt * (1 - survivals.mean(1))
         return end, success
 
     def fit(

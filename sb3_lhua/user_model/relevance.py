@@ -41,15 +41,18 @@ def form_prior(subject_codes: np.ndarray, moves: np.ndarray, shortfalls: np.ndar
     """Return the log-odds of each form of reply.
 
     A wrong booking tends to be denied, and a right one not. A wrong value tends to be corrected.
-    A user who is asked what it wants to know itself tends to ask back.
+    A right one that is read back tends to be confirmed. A question tends to be answered, but a user
+    who is asked what it wants to know itself tends to ask back.
     """
     is_booking = moves == MOVES.index("booking")
     is_wrong = shortfalls[:, Shortfalls._fields.index("constraint_missed")] > 0
+    is_corrected, is_wanted = (subject_codes & bit > 0 for bit in (flag.WRONG, flag.UNANSWERED))
     cues = [
         is_booking & is_wrong,
         is_booking & ~is_wrong,
-        subject_codes & flag.WRONG > 0,
-        subject_codes & flag.UNANSWERED > 0,
+        is_corrected | (moves == MOVES.index("request")) & ~is_wanted,
+        is_wanted,
+        (moves == MOVES.index("confirm_question")) & ~is_corrected,
     ]
     return th.from_numpy(np.array(cues, np.float32).T @ _FORMS_BY_CUE)
 
@@ -60,6 +63,7 @@ _FORMS_BY_CUE = np.array(
         [-STRONG * (intent == "deny") for intent, *_ in FORMS],
         [STRONG * (form == ("inform", 1, 0)) for form in FORMS],
         [STRONG * (form == ("request", 0, 1)) for form in FORMS],
+        [STRONG * (form == ("confirm_answer", 0, 0)) for form in FORMS],
     ],
     np.float32,
 )

@@ -26,7 +26,7 @@ def test_trimmed_dialogs_are_stored_as_ended_and_apart_from_real_ones(actions, r
     env = make_env(max_turns=40)
     episode(env, actions)
     transcript = env.unwrapped.dialog.transcript
-    model = tiny(THER, env, n_steps=1, loop_cost=0).learn_from([transcript])
+    model = tiny(THER, env, n_steps=1).learn_from([transcript])
     buffer = model.replay_buffer
     assert (model.real_dialogs, len(buffer.real)) == (1, len(actions))
     stored = buffer.simulated.newest()

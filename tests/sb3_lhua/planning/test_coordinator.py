@@ -1,6 +1,8 @@
 from types import SimpleNamespace
 
 import gymnasium as gym
+import numpy as np
+import pytest
 
 from dialog_gym import Persona
 from sb3_lhua import LHU, DialogDQN
@@ -44,11 +46,20 @@ def test_an_unforeseen_hang_up_is_a_surprise():
 
 
 def test_a_rehearsal_finds_babbling():
-    rehearsal = Rehearsal()
-    rehearsal.judge([chain([1] * 5)] * 4 + [chain([1] * 21, success=False)], max_turns=40)
+    rehearsal, task = Rehearsal(), gym.make(ENV_ID).unwrapped.task
+    rehearsal.judge([chain([1] * 5)] * 4 + [chain([1] * 21, success=False)], task)
     assert (rehearsal.is_ready, rehearsal.failure_rate) == (False, 0.2)
-    rehearsal.judge([chain([1] * 5)] * 4 + [chain([1] * 5, success=False)], max_turns=40)
+    rehearsal.judge([chain([1] * 5)] * 4 + [chain([1] * 5, success=False)], task)
     assert rehearsal.is_ready
+
+
+@pytest.mark.parametrize(("last_action", "is_curious"), [("thanks", True), ("inform", False)])
+def test_failing_after_all_was_done_is_curious_unless_the_user_hung_up(last_action, is_curious):
+    rehearsal, task = Rehearsal(), gym.make(ENV_ID).unwrapped.task
+    actions = np.array([task.actions.index[last_action]])
+    whole = chain([-40], success=False)._replace(actions=actions, subgoals=[(), ("city",)])
+    rehearsal.judge([whole] * 3, task)
+    assert (rehearsal.curiosity > 0) == is_curious
 
 
 def test_real_users_get_the_rule_agent_while_the_policy_babbles():

@@ -130,10 +130,17 @@ def test_subgoals_can_be_matched_by_their_values(city, by_values, count):
 
 def test_the_literal_readings_resume_exactly():
     literal = {"stitches_per_failure": "unlimited", "subgoals_by": "values", "cut_at": "every-turn"}
-    model = tiny(**literal).learn(total_dialogs=4)
+    model = tiny(**literal, stitch_simulated=True).learn(total_dialogs=4)
     twin = reloaded(model)
     assert list(twin.hindsight.heads.cuts) == list(model.hindsight.heads.cuts)
     assert any("=" in part for subgoal in twin.hindsight.heads.cuts for part in subgoal)
     for each in (model, twin):
         each.learn(total_dialogs=2, reset_num_timesteps=False)
     assert same_weights(model, twin)
+
+
+@pytest.mark.parametrize("stitch_simulated", [False, True])
+def test_simulated_dialogs_are_cut_up_only_if_the_settings_say_so(stitch_simulated):
+    model = tiny(env=(env := make_env()), stitch_simulated=stitch_simulated).learn(total_dialogs=0)
+    model.notify_dialogs([episode(env, SUCCESS)], simulated=True)
+    assert bool(model.hindsight.tails.cuts) == stitch_simulated

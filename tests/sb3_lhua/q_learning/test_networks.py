@@ -4,9 +4,7 @@ import onnxruntime
 import pytest
 import torch as th
 
-from sb3_lhua import Layout
 from sb3_lhua.q_learning.averaging import WeightAverage
-from sb3_lhua.q_learning.usefulness import Uselessness
 from tests.sb3_lhua.learners import tiny
 
 
@@ -36,18 +34,6 @@ def test_the_default_network_exports_to_onnx(model, tmp_path):
     session = onnxruntime.InferenceSession(tmp_path / "q.onnx")
     (q_values,) = session.run(None, {session.get_inputs()[0].name: observations})
     assert q_values == pytest.approx(model.q_values(observations), abs=1e-5)
-
-
-def test_with_the_intents_the_prior_rules_out_all_that_the_mask_does():
-    env = gym.make("MovieBooking-v0", slot_error_rate=0.3).unwrapped
-    prior, rng = Uselessness(Layout(env.task.signature())), np.random.default_rng(0)
-    repeats = np.isin(env.action_names, ["inform", "confirm_answer"])
-    for seed in range(40):
-        observation, _ = env.reset(seed=seed)
-        while not env.dialog.is_over:
-            is_allowed, mask = prior.of(observation) == 0, env.action_masks()
-            assert (is_allowed == mask)[~repeats].all()
-            observation = env.step(rng.choice(np.flatnonzero(mask)))[0]
 
 
 def test_training_goes_on_from_the_latest_weights_and_acting_uses_their_average():

@@ -5,6 +5,7 @@ import pytest
 import torch as th
 
 from sb3_lhua import DialogDQN
+from sb3_lhua.algorithms.base import UPDATES_WITH_AIDS
 from sb3_lhua.q_learning.exploration import epsilon_greedy
 from sb3_lhua.q_learning.policy import DuelingHead
 from sb3_lhua.q_learning.update import td_targets, train_q_network
@@ -29,8 +30,8 @@ def test_td_targets(double_q, use_masks, next_value):
     states = np.zeros((2, *model.observation_space.shape), np.float32)
     masks = np.tile(np.arange(11) >= 2, (2, 1))
     rewards, discounts = np.float32([-20, 80]), np.float32([0.5, 0])
-    columns = states, np.zeros(2, int), rewards / 40, discounts, states, masks, 0 * rewards
-    targets = td_targets(model, Transitions(*map(th.tensor, columns)))
+    columns = states, np.zeros(2, int), rewards / 40, discounts, states, masks
+    targets = td_targets(model, Transitions(*map(th.tensor, columns), None, None))
     assert targets.tolist() == [-20 / 40 + 0.5 * next_value, 80 / 40]
 
 
@@ -97,9 +98,22 @@ def test_exploration_flips_a_coin_for_each_row_and_keeps_to_the_mask():
 def test_shaping_charges_the_turn_that_blocks_the_goal_and_sums_to_nothing():
     dialog = chain([-1, -1, -40], success=False)._replace(blocked=np.array([0, 0, 1, 1], bool))
     assert n_step_transitions([dialog], n_steps=1, gamma=1).potential_changes.tolist() == [0, -1, 1]
-    buffer = tiny(
-        DialogDQN, shaping=2, loop_cost=0, progress_weight=0, gamma=1, n_steps=1
-    ).replay_buffer
+    buffer = tiny(DialogDQN, shaping=2, progress_weight=0, gamma=1, n_steps=1).replay_buffer
     buffer.add_episodes([dialog], simulated=False)
     buffer.success_rate = 0.5
     assert buffer.take(np.arange(3)).rewards.tolist() == pytest.approx([-1 / 40, -1 / 40 - 1, 0])
+
+
+def test_the_reward_for_progress_fades_with_training():
+    model = tiny(DialogDQN, shaping=1, progress_weight=0.5, gamma=1, n_steps=1, scale_rewards=False)
+    dialog = chain([0, 0])._replace(
+        observations=np.zeros((3, model.layout.size), np.float32),
+        masks=np.ones((3, 11), bool),
+        subgoals=[(), ("city",), ("city",)],
+    )
+    model.replay_buffer.add_episodes([dialog], simulated=False)
+    model.replay_buffer.success_rate = 1.0
+    for updates, reward in ((0, 20), (UPDATES_WITH_AIDS // 2, 10), (UPDATES_WITH_AIDS, 0)):
+        model._n_updates = updates
+        model.train_and_sync()
+        assert model.replay_buffer.take(np.arange(2)).rewards.tolist() == [reward, 0]

@@ -32,14 +32,6 @@ def test_n_step_returns_stop_before_a_random_action():
     assert turns.discounts.tolist() == [0.25, 0.5, 0, 0]
 
 
-def test_a_turn_that_leads_back_to_an_observation_costs_more():
-    loop = chain([1] * 4)._replace(observations=np.float32([[0], [1], [2], [1], [2]]))
-    buffer = MixedReplayBuffer(50, gym.spaces.Box(0, 9, (1,)), gym.spaces.Discrete(2))
-    buffer.loop_cost = 5
-    buffer.add_episodes([loop, chain([1, 1])], simulated=False)
-    assert buffer.real["rewards"].tolist() == [1, 1, -4, -4, 1, 1]
-
-
 def test_a_truncated_dialog_bootstraps():
     turns = n_step_transitions([chain([1, 2], success=None)], n_steps=3, gamma=0.5)
     assert turns.discounts.tolist() == [0.25, 0.5]
