@@ -1,18 +1,10 @@
-"""Seven users with one awkward habit each. None of them was used to tune LHUA's defaults.
+"""Five users with one awkward habit each. None of them was used to tune LHUA's defaults.
 
 From the repository's root: lhua compare examples/configs/awkward-users.toml
 """
 
 from dialog_gym import Act, AgendaUser, Verdict
 from dialog_gym.acts import BOOKING
-
-
-class OneChance(AgendaUser):
-    """Hangs up at a wrong booking, instead of denying it."""
-
-    def reply(self, act):
-        reply = super().reply(act)
-        return Verdict.FAILURE if BOOKING in act.informs and not self.accepted else reply
 
 
 class WontWait(AgendaUser):
@@ -41,13 +33,6 @@ class Grudging(AgendaUser):
 
     def is_satisfied(self):
         return self.needless <= 2 and super().is_satisfied()
-
-
-class Unforthcoming(AgendaUser):
-    """Never answers "anything else?"."""
-
-    def reply(self, act):
-        return Act("not_sure") if act.intent == "confirm_answer" else super().reply(act)
 
 
 class ChecksLast(AgendaUser):

@@ -1,5 +1,7 @@
 """What every test gets: the shared data, one torch thread, and no network but loopback."""
 
+import gc
+import multiprocessing
 import os
 from functools import partial
 from pathlib import Path
@@ -23,8 +25,18 @@ os.environ["PYTHONPATH"] = os.pathsep.join([str(ROOT / "tests" / "offline"), str
 if SHARED.is_dir():
     os.environ["DIALOG_GYM_DATA"] = str(SHARED / "data")
 
+# These take seconds to import, so processes that come from the fork server find them loaded.
+# Our own packages are not among them, and are imported afresh.
+multiprocessing.set_forkserver_preload(["stable_baselines3", "torch._dynamo", "matplotlib.pyplot"])
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    # Otherwise every full collection would walk through all that torch and the tests have loaded.
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,6 @@
 """The README, the docs and the examples run as written, each in an empty folder."""
 
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import nbformat
@@ -13,13 +11,6 @@ from tests import snippets
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def run(path, folder):
-    command = [sys.executable, snippets.__file__, path]
-    result = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
-    assert result.returncode == 0, result.stderr.decode()
-    return result.stdout.decode()
 
 
 def code_of(page):
@@ -35,7 +26,7 @@ def test_blocks_are_found_and_only_excused_ones_left_out():
 def test_a_pages_snippets_run(page, tmp_path, request):
     if re.search("MovieBooking(DDQ|TCBot)", code_of(page)):
         request.getfixturevalue("shared")
-    run(page, tmp_path)
+    snippets.output_of(page, tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -45,7 +36,7 @@ def test_a_pages_links_lead_to_files(page):
 
 
 def test_the_quickstart_script_runs(tmp_path):
-    output = run(ROOT / "examples" / "quickstart.py", tmp_path)
+    output = snippets.output_of(ROOT / "examples" / "quickstart.py", tmp_path)
     assert "agent:" in output
     assert (tmp_path / "agent.zip").is_file()
 

@@ -17,7 +17,7 @@ _WORD_BREAKS = str.maketrans("", "", " _-")
 
 
 def as_text(cell: Any) -> str:
-    """A cell of any type as text, which is empty for ``None``, NaN and binary data."""
+    """Return a cell of any type as text, which is empty for ``None``, NaN and binary data."""
     if isinstance(cell, str):
         return cell
     if cell is None or isinstance(cell, bytes):
@@ -33,15 +33,20 @@ def as_text(cell: Any) -> str:
     return str(cell)
 
 
+def as_texts(cells: Any) -> list[str]:
+    """Return one cell, or a list of them, as a list of texts."""
+    return list(map(as_text, cells if isinstance(cells, list | tuple | set) else [cells]))
+
+
 def tidy(text: str) -> str:
-    """Text as it is shown: composed accents, single spaces and no control characters."""
+    """Return text as shown, with composed accents, single spaces and no control characters."""
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _CONTROL.sub(" ", _INVISIBLE.sub("", text)))
     return " ".join(text.split())
 
 
 def fold(text: str) -> str:
-    """What all the spellings of one value share."""
+    """Return what all the spellings of one value share."""
     text = tidy(text)
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_PLAIN_PUNCTUATION)
@@ -52,12 +57,12 @@ def fold(text: str) -> str:
 
 
 def fold_name(name: str) -> str:
-    """What all the spellings of one slot share: ``Price Range`` is ``price_range``."""
+    """Return what a slot's spellings share, so that ``Price Range`` equals ``price_range``."""
     return fold(name).translate(_WORD_BREAKS)
 
 
 def respell(cells: list[str], missing: Collection[str]) -> list[str]:
-    """Each cell in its value's commonest spelling, or ``""`` if it folds to one of ``missing``."""
+    """Return each cell in its value's commonest spelling, or as ``""`` if it is ``missing``."""
     # Equal cells share one string. The tables below stay small, since most cells are right.
     distinct: dict[str, str] = {}
     cells = list(map(distinct.setdefault, cells, cells))
@@ -78,7 +83,7 @@ def respell(cells: list[str], missing: Collection[str]) -> list[str]:
 
 
 def repeated(names: Iterable[str]) -> str | None:
-    """The first name that spells an earlier one again."""
+    """Return the first name that spells an earlier one again."""
     seen = set()
     for name in names:
         if (key := fold_name(name)) in seen:
@@ -88,12 +93,12 @@ def repeated(names: Iterable[str]) -> str | None:
 
 
 def by_name(names: Iterable[str]) -> Mapping[str, str]:
-    """Names, to be looked up with ``fold_name``. The first spelling of each is kept."""
+    """Return names by their ``fold_name``. The first spelling of each is kept."""
     return {fold_name(name): name for name in reversed(list(names))}
 
 
 def hint(wrong: str, options: Iterable[str], most: int = 1) -> str:
-    """The end of a message about a wrong name or value: the likeliest right ones, if any."""
+    """Return the end of a message about a wrong name, which offers the likeliest right ones."""
     near = process.extract(
         wrong, list(options), scorer=fuzz.ratio, processor=str.lower, score_cutoff=70, limit=most
     )
@@ -101,7 +106,7 @@ def hint(wrong: str, options: Iterable[str], most: int = 1) -> str:
 
 
 def unknown_name(what: str, name: str, known: Iterable[str]) -> ValueError:
-    """The error for a name that is none of the known ones: it offers the nearest, or them all."""
+    """Return the error for an unknown name. It offers the nearest known ones, or them all."""
     options = list(known)
     advice = hint(name, options, most=2) or f"; use {', '.join(options)}"
     return ValueError(f"Unknown {what} {name!r}{advice}")

@@ -142,12 +142,10 @@ def _user_act(turn: CorpusTurn) -> Act:
 
 def _say(dialog: Dialog, act: Act) -> None:
     """Say an act under the name of the task's closest action."""
-    index = dialog.task.actions.index
-    slot = BOOKING if BOOKING in act.informs else next(iter((*act.informs, *act.requests)), "")
-    for name in (f"{act.intent}({slot})", act.intent):
-        if name in index:
-            dialog.say(index[name], act)
-            return
-    if act.intent in ("thanks", PROMPT.intent) or slot == BOOKING:
+    actions = dialog.task.actions
+    if name := actions.name_of(act):
+        dialog.say(actions.index[name], act)
+    elif act.intent in ("thanks", PROMPT.intent) or BOOKING in act.informs:
         raise ValueError(f"A corpus needs an action for {act.intent!r}, which the task lacks")
-    _say(dialog, PROMPT)
+    else:
+        _say(dialog, PROMPT)

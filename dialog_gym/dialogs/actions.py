@@ -49,6 +49,11 @@ class Actions(ABC):
     def rule_action(self, tracker: Tracker) -> int:
         """The rule agent's action: ask for the domain's basic slots, book, thank."""
 
+    def name_of(self, act: Act) -> str | None:
+        """Return the name of the action that is closest to an act, if the space has one."""
+        slot = BOOKING if BOOKING in act.informs else next(iter((*act.requests, *act.informs)), "")
+        return next((n for n in (f"{act.intent}({slot})", act.intent) if n in self.index), None)
+
     def mask(self, tracker: Tracker) -> np.ndarray:
         """Return whether each action is one of the ``useful`` ones."""
         cells, index = bytearray(len(self.names)), self.index

@@ -8,7 +8,7 @@ import numpy as np
 
 from dialog_gym.acts import DONTCARE
 from dialog_gym.dialogs.beliefs import Belief
-from dialog_gym.domains.database import Column, Database
+from dialog_gym.domains.database import Database
 
 GAP = 0
 TINY = 1e-300
@@ -87,7 +87,7 @@ class _CodedColumn:
     """A slot's cells as codes, with the factor (1 - M/N) / n(v) for each code as ``shares``."""
 
     def __init__(self, database: Database, slot: str) -> None:
-        column = Column([row.get(slot) for row in database.rows])
+        column = database.column(slot)
         self.values, self.codes = column.values, column.value_codes.astype(np.intp)
         counts = np.bincount(self.codes)
         self.shares = (1 - counts[GAP] / len(database)) / np.maximum(counts, 1)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from dialog_gym.common.randomness import pick
 from dialog_gym.dialogs.actions import Actions
 from dialog_gym.dialogs.observations import Encoder
 from dialog_gym.domains.domain import Domain
@@ -27,7 +28,7 @@ class Task:
     max_turns: int
 
     def draw_goal(self, rng: np.random.Generator) -> Goal:
-        return self.goals[int(rng.random() * len(self.goals))]
+        return pick(self.goals, rng)
 
     def reward(self, success: bool | None) -> float:
         """The reward of a step after which the dialog has succeeded, failed or goes on."""

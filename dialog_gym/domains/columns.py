@@ -8,7 +8,16 @@ from itertools import chain, compress, islice
 from typing import Any
 
 from dialog_gym.acts import DONTCARE, NOMATCH
-from dialog_gym.common.spelling import as_text, by_name, fold, fold_name, hint, respell, tidy
+from dialog_gym.common.spelling import (
+    as_text,
+    as_texts,
+    by_name,
+    fold,
+    fold_name,
+    hint,
+    respell,
+    tidy,
+)
 from dialog_gym.domains.limits import MAX_ROWS, check_table_size
 from dialog_gym.domains.notations.base import AmbiguousColumnError
 from dialog_gym.domains.notations.numbers import split_unit
@@ -97,8 +106,7 @@ class Columns:
         for slot, allowed in conditions.items():
             if (name := self.find(slot)) is None:
                 raise ValueError(f"keep: {slot!r} is not a column{hint(slot, self.cells)}")
-            listed = allowed if isinstance(allowed, list | tuple | set) else [allowed]
-            texts = [as_text(value) for value in listed]
+            texts = as_texts(allowed)
             wanted = {self._folded(name, text) for text in texts}
             values = dict.fromkeys(self.cells[name])
             kept = {value for value in values if fold(value) in wanted}

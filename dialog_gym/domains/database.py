@@ -107,6 +107,10 @@ class Database:
         """The slots that some row has."""
         return tuple(self._columns)
 
+    def column(self, slot: str) -> Column:
+        """Return a slot's cells. They are all gaps if no row has the slot."""
+        return self._columns.get(slot) or Column([None] * len(self))
+
     def values(self, slot: str) -> tuple[str, ...]:
         """Return the distinct values of a slot, each as its first row spells it."""
         column = self._columns.get(slot)

@@ -2,10 +2,13 @@
 
 import shutil
 import textwrap
+from collections.abc import Mapping
 
 from dialog_gym.acts import BOOKING, NOMATCH, TICKET, Act
 from dialog_gym.dialogs.dialog import Dialog
 from dialog_gym.dialogs.transcript import printable
+from dialog_gym.domains.domain import Domain
+from dialog_gym.goals import Goal
 from dialog_gym.text import catalogue
 from dialog_gym.text.conventions import understand
 from dialog_gym.text.meaning import Parser
@@ -13,7 +16,6 @@ from dialog_gym.text.parser import MAX_TEXT_LENGTH, parse, slot_named
 from dialog_gym.text.reading.tokens import words_of
 from dialog_gym.text.speaker import goal_card, listing, speaker_of
 
-MAX_LINE_LENGTH = MAX_TEXT_LENGTH
 MARGIN = " " * len("agent: ")
 GIVE_UP = Act("closing")
 HELP = (
@@ -50,10 +52,39 @@ def read_line(prompt: str) -> str:
         text = ALIASES.get(text.lower().rstrip(".!"), text)
         if text.lower() == "/quit":
             raise KeyboardInterrupt
-        if len(text) > MAX_LINE_LENGTH:
-            note(f"Please keep it under {MAX_LINE_LENGTH} characters.")
+        if len(text) > MAX_TEXT_LENGTH:
+            note(f"Please keep it under {MAX_TEXT_LENGTH} characters.")
         elif text:
             return text
+
+
+def obey(line: str, domain: Domain, stated: Mapping[str, str], goal: Goal | None) -> None:
+    """Carry out a command such as ``/list date``. An unknown one shows the help.
+
+    :param stated: The values that the person has given so far
+    """
+    command, _, argument = line.lower().partition(" ")
+    if command == "/list" and (slot := slot_named(argument, domain)):
+        note(catalogue.offer(domain, slot, stated, catalogue.MANY))
+    elif command == "/list":
+        show("You can book, for example:")
+        show(*(f"  {each}" for each in catalogue.overview(domain, stated)))
+    elif command == "/goal" and goal:
+        show(*goal_card(goal, domain))
+    else:
+        note(*HELP)
+
+
+def recall_goal(goal: Goal, booking: Mapping[str, str] | None, domain: Domain) -> None:
+    """Remind a person of their goal and of how the booking differs, before they judge it."""
+    speaker = speaker_of(domain)
+    note(f"You wanted {speaker.values(goal.constraints)}.")
+    if not booking:
+        note("Nothing was booked.")
+    elif missed := [*map(speaker.name, goal.missed_by(booking))]:
+        note(f"The booking doesn't have your {listing(missed)}.")
+    if goal.requests:
+        note(f"You were to find out: {listing([*map(speaker.name, goal.requests)])}.")
 
 
 class Console:
@@ -77,7 +108,7 @@ class Console:
             if text.lower() == "/giveup":
                 return GIVE_UP
             if text.startswith("/"):
-                self._obey(*text[1:].lower().partition(" ")[::2])
+                obey(text, self.domain, self.tracker.filled, self.dialog.goal)
             elif act := understand(text, self.tracker, self.parser):
                 act = self._spelt_as_goal(act)
                 if act != GIVE_UP:
@@ -88,14 +119,9 @@ class Console:
 
     def ask_verdict(self) -> bool:
         """Return whether the dialog worked, in the person's judgment."""
-        goal, booking = self.dialog.goal, self.tracker.booking
-        note(f"You wanted {self.speaker.values(goal.constraints)}.")
-        if booking.get(BOOKING, NOMATCH) == NOMATCH:
-            note("Nothing was booked.")
-        elif missed := [self.speaker.name(slot) for slot in goal.missed_by(booking)]:
-            note(f"The booking doesn't have your {listing(missed)}.")
-        if goal.requests:
-            note(f"You were to find out: {listing([*map(self.speaker.name, goal.requests)])}.")
+        booking = self.tracker.booking
+        is_booked = booking.get(BOOKING, NOMATCH) != NOMATCH
+        recall_goal(self.dialog.goal, booking if is_booked else None, self.domain)
         while True:
             act = parse(read_line("Did it work? [yes/no] "), self.domain)
             if act and act.intent in ANSWERS:
@@ -110,18 +136,6 @@ class Console:
             for slot, value in act.informs.items()
         }
         return act._replace(informs=informs)
-
-    def _obey(self, command: str, argument: str) -> None:
-        filled = self.tracker.filled
-        if command == "list" and (slot := slot_named(argument, self.domain)):
-            note(catalogue.offer(self.domain, slot, filled, catalogue.MANY))
-        elif command == "list":
-            show("You can book, for example:")
-            show(*(f"  {line}" for line in catalogue.overview(self.domain, filled)))
-        elif command == "goal":
-            self.show_goal()
-        else:
-            note(*HELP)
 
     def _explain_miss(self, text: str) -> None:
         heard = self.tracker.agent_act

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import torch as th
@@ -71,6 +72,7 @@ def carry_over_user_model(model: "LHUA", source: "LHUA") -> None:
     same_slots = ours.model.slots == theirs.model.slots
     if type(ours.model) is type(theirs.model):
         _copy_weights(theirs.model, ours.model, same_slots)
+    ours.scores.load_state_dict(theirs.scores.state_dict())
     if len(theirs.examples):
         turns = theirs.examples.newest(CARRIED_TURNS)
         ours.examples.extend(
@@ -90,10 +92,16 @@ def take_in_corpus(model: "DialogDQN", corpus: Any) -> None:
             read_dialogs(corpus) if is_log else corpus_transcripts(read_corpus(corpus), task)
         )
 
-    def fits(transcript: Transcript) -> bool:
-        return 0 < len(transcript.turns) <= task.max_turns // 2
-
-    dialogs = replay_all(task, filter(fits, transcripts), model.settings)
+    # A dialog that is longer than the env allows still teaches up to that point.
+    longest = task.max_turns // 2
+    usable = [
+        each
+        if len(each.turns) <= longest
+        else replace(each, turns=each.turns[:longest], success=None)
+        for each in transcripts
+        if each.turns
+    ]
+    dialogs = replay_all(task, usable, model.settings)
     if not dialogs:
         raise ValueError("The pretraining_corpus holds no dialog that fits this env")
     model.replay_buffer.add_episodes([episode for _, episode in dialogs], simulated=True)

@@ -60,12 +60,10 @@ class PolicyDialog:
     def say(self, act: Act) -> None:
         """Record a move that the person will hear, if the task has an action for it."""
         actions = self.task.actions
-        slot = BOOKING if BOOKING in act.informs else next(iter([*act.requests, *act.informs]))
-        names = [name for name in (f"{act.intent}({slot})", act.intent) if name in actions.index]
-        if names and not self._is_users_turn:
-            self._dialog.say(actions.index[names[0]], act)
-            self._unanswered, self._is_users_turn = Turn(names[0], act, None), True
-            if act.intent == "inform" and slot != BOOKING:
+        if (name := actions.name_of(act)) and not self._is_users_turn:
+            self._dialog.say(actions.index[name], act)
+            self._unanswered, self._is_users_turn = Turn(name, act, None), True
+            if act.intent == "inform" and BOOKING not in act.informs:
                 self._told |= act.informs
 
     def offer(self, row: Mapping[str, str]) -> None:

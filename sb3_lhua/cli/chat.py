@@ -12,10 +12,8 @@ import typer
 
 from dialog_gym.goals import Goal
 from dialog_gym.logs import MAX_RATING, LogEntry, append_entries
-from dialog_gym.text import catalogue
-from dialog_gym.text.console import ANSWERS, HELP, note, read_line, show
-from dialog_gym.text.parser import parse, slot_named
-from dialog_gym.text.speaker import goal_card, listing, speaker_of
+from dialog_gym.text.console import ANSWERS, note, obey, read_line, recall_goal, show
+from dialog_gym.text.parser import parse
 from sb3_lhua.cli.options import DomainFile, EnvId, EnvOptions, env_kwargs
 from sb3_lhua.saving.locating import find_model
 
@@ -119,14 +117,14 @@ class Terminal:
     def converse(self) -> "Conversation":
         """Talk until the conversation ends or the person gives up."""
         show("")
-        self._obey("goal" if self.goal else "list")
+        obey("/goal" if self.goal else "/list", self.domain, {}, self.goal)
         show(f"agent: {self.conversation.greeting.text}")
         while not self.conversation.is_over:
             text = read_line("you:   ")
             if text.lower() == "/giveup":
                 break
             if text.startswith("/"):
-                self._obey(*text[1:].lower().split(maxsplit=1))
+                obey(text, self.domain, self._stated(), self.goal)
             else:
                 show(f"agent: {self.conversation.say(text).text}")
         return self.conversation
@@ -138,12 +136,7 @@ class Terminal:
         if not (self.goal and entry.booking):
             note("(Nothing is booked, so the dialog has failed.)")
             return entry
-        speaker = speaker_of(self.domain)
-        note(f"You wanted {speaker.values(self.goal.constraints)}.")
-        if missed := [*map(speaker.name, self.goal.missed_by(entry.booking))]:
-            note(f"The booking doesn't have your {listing(missed)}.")
-        if self.goal.requests:
-            note(f"You were to find out: {listing([*map(speaker.name, self.goal.requests)])}.")
+        recall_goal(self.goal, entry.booking, self.domain)
         note(f'You may add a rating from 1 (bad) to {MAX_RATING} (great), as in "yes 4".')
         while True:
             answer = VERDICT_AND_RATING.fullmatch(read_line("Did it work? [yes/no] "))
@@ -151,17 +144,6 @@ class Terminal:
                 entry = with_verdict(entry, self.conversation, ANSWERS[act.intent])
                 return replace(entry, rating=int(answer["rating"] or 0) or None)
             note("Please answer yes or no.")
-
-    def _obey(self, command: str = "", argument: str = "") -> None:
-        if command == "list" and (slot := slot_named(argument, self.domain)):
-            note(catalogue.offer(self.domain, slot, self._stated(), catalogue.MANY))
-        elif command == "list":
-            show("You can book, for example:")
-            show(*(f"  {line}" for line in catalogue.overview(self.domain, self._stated())))
-        elif command == "goal" and self.goal:
-            show(*goal_card(self.goal, self.domain))
-        else:
-            note(*HELP)
 
     def _stated(self) -> dict[str, str]:
         """Return the values that the policy has heard from the person so far."""

@@ -11,7 +11,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from dialog_gym.common.spelling import as_text, by_name, fold, fold_name, tidy
+from dialog_gym.common.spelling import as_text, as_texts, by_name, fold, fold_name, tidy
 from dialog_gym.domains.columns import AmbiguousColumnWarning, Columns, missing_values
 from dialog_gym.domains.domain import Domain
 from dialog_gym.domains.files.json_tables import parse_json
@@ -87,7 +87,7 @@ def init_domain(
     if out.exists():
         raise FileExistsError(f"{out} exists already. Move it away, or choose another with --out")
     rows = read_table(table, name=table_name, encoding=encoding)
-    keep = {name: _listed(values) for name, values in (keep or {}).items()}
+    keep = {name: as_texts(values) for name, values in (keep or {}).items()}
     reader = ScaleReader(day_first, decimal_mark)
     # The user gets any warning once, when the finished domain is loaded.
     with warnings.catch_warnings(action="ignore", category=AmbiguousColumnWarning):
@@ -116,10 +116,6 @@ def init_domain(
     with out.open("x", encoding="utf-8") as file:
         file.write(text)
     return out
-
-
-def _listed(values: Any) -> list[str]:
-    return list(map(as_text, values if isinstance(values, list | tuple | set) else [values]))
 
 
 def _clean(rows: Table, keep: Mapping[str, Any], reader: ScaleReader) -> tuple[Columns, list[str]]:

@@ -56,11 +56,7 @@ def settle_adjectives(utterance: Utterance) -> None:
                 Cue.DEGREE,
                 Degree("time", PLACES_IN_TIME[mark.word], Form.SUPERLATIVE),
             )
-            mark.slots, mark.entries, mark.quantity = (
-                times,
-                (),
-                None,
-            )
+            mark.slots, mark.entries, mark.quantity = times, (), None
 
 
 def _is_over_budget(mark: Mark) -> bool:

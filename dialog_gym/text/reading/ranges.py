@@ -21,6 +21,8 @@ COMPARISONS: dict[Cue, Comparison] = {
     **dict.fromkeys((Cue.ABOVE, Cue.AFTER), operator.gt),
     **dict.fromkeys((Cue.AT_LEAST, Cue.SINCE, Cue.OR_MORE), operator.ge),
 }
+# "After March" and "by March" count from the end of March, and the other bounds from its start.
+FROM_THE_END = [cue for cue, holds in COMPARISONS.items() if holds in (operator.gt, operator.le)]
 ROUGHLY = (Cue.AROUND, Cue.OR_SO)
 BOUNDS = (*COMPARISONS, *ROUGHLY)
 TEMPORAL_BOUNDS = (Cue.BEFORE, Cue.BY, Cue.AFTER, Cue.SINCE)
@@ -229,8 +231,7 @@ def _match_days(
         inside = combine(set(since.values), until.values)
         return Match([value for value in measure.days if value in inside])
     if bound:
-        is_late = COMPARISONS.get(bound) in (operator.gt, operator.le)
-        return _compare_days(measure, first.days[-1 if is_late else 0], bound)
+        return _compare_days(measure, first.days[-1 if bound in FROM_THE_END else 0], bound)
     days = measure.days
     values = [
         value for value in days if any(_is_same_day(said, days[value]) for said in first.days)
@@ -248,8 +249,7 @@ def _compare_days(measure: Measure, said: Day, bound: Cue | None) -> Match:
         field = "ahead" if said.weekday is None else "weekday"
         keys = {v: key for v, day in days.items() if (key := getattr(day, field)) is not None}
         return _compare(keys, getattr(said, field), bound, NEAR_DAYS)
-    is_late = bound is not None and COMPARISONS.get(bound) in (operator.gt, operator.le)
-    number = said.day or (MONTH if is_late else 1)
+    number = said.day or (MONTH if bound in FROM_THE_END else 1)
 
     def days_after(value: str) -> int:
         day = days[value]

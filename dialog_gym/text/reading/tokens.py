@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from text_to_num import alpha2digit
 
-from dialog_gym.text.reading.lexicon import SPELLINGS
+from dialog_gym.text.reading.lexicon import SPELLINGS, word_set
 
 CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros", "¥": "yen", "₹": "rupees"}
 PAUSES = frozenset(".,;!?()\n")
@@ -22,28 +22,12 @@ TOKEN = re.compile(
     re.IGNORECASE,
 )
 CONTRACTIONS = {"'d": " would", "'ll": " will", "'re": " are", "'ve": " have"}
+NEGATED_VERBS = word_set("do does did is are was would could should have has")
+SUBJECTS = word_set("that what where when there it who anything")
 SPELT_OUT = {
     **SPELLINGS,
-    **{
-        f"{verb}nt": f"{verb} not"
-        for verb in (
-            "do",
-            "does",
-            "did",
-            "is",
-            "are",
-            "was",
-            "would",
-            "could",
-            "should",
-            "have",
-            "has",
-        )
-    },
-    **{
-        f"{word}s": f"{word} is"
-        for word in ("that", "what", "where", "when", "there", "it", "who", "anything")
-    },
+    **{f"{verb}nt": f"{verb} not" for verb in NEGATED_VERBS},
+    **{f"{word}s": f"{word} is" for word in SUBJECTS},
     "+": "or more",
     "\N{THUMBS UP SIGN}": "ok",
 }

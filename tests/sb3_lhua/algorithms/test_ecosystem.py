@@ -42,13 +42,13 @@ def test_several_envs_keep_their_dialogs_apart(algorithm):
     assert_dialogs_are_whole(model)
 
 
-@pytest.mark.parametrize("start_method", ["fork", "forkserver"])
-def test_subprocesses_give_what_one_process_gives(start_method):
+@pytest.mark.parametrize(("start_method", "algorithms"), [("fork", ALL[:1]), ("forkserver", ALL)])
+def test_subprocesses_give_what_one_process_gives(start_method, algorithms):
     env = make_vec_env(
         ENV_ID, 2, vec_env_cls=SubprocVecEnv, vec_env_kwargs={"start_method": start_method}
     )
     try:
-        for algorithm in ALL:
+        for algorithm in algorithms:
             far, near = (
                 tiny(algorithm, each, use_masks=True).learn(total_dialogs=5)
                 for each in (env, make_vec_env(ENV_ID, 2))

@@ -69,3 +69,10 @@ def test_planning_is_cut_short_whatever_max_turns_is():
     model.q_net.head.bias.data[1 + model.task.actions.index["greeting"]] = 99
     dialogs = model.simulate(3)
     assert all(dialog.success is None and len(dialog.actions) < 100 for dialog in dialogs)
+
+
+def test_a_corpus_dialog_that_is_too_long_for_the_env_teaches_up_to_the_limit():
+    long = play(gym.make(ENV_ID), ["request"] * 6 + ["inform", "thanks"], seed=0)
+    model = tiny(DialogDQN, gym.make(ENV_ID, max_turns=8), pretraining_corpus=[long])
+    assert len(model.replay_buffer.simulated) == 4
+    assert model.replay_buffer.simulated["discounts"].all()
