@@ -69,7 +69,7 @@ class LHUA(DialogDQN):
         if n_dialogs := self.settings.dialogs_per_k * (self.k if self.settings.rounds else 1):
             # Step 2: dialogs with the simulated user go to the simulated buffer.
             episodes = self.plan(n_dialogs)
-            # Steps 3 and 4: HindsightCallback cuts them into heads and tails, and stitches them.
+            # Steps 3 and 4: HindsightCallback stitches them as it does real ones, if that is set.
             self.notify_dialogs(episodes, simulated=True)
         # Step 5: the Q-network trains on both buffers, and the target network is synced.
         self.train_and_sync()
