@@ -1,6 +1,6 @@
 """The record of a dialog, as the agent heard it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from dialog_gym.acts import Act
@@ -34,6 +34,19 @@ class Transcript:
         """Return the goal that the user had when the agent took a turn."""
         changes = [change for change in self.earlier_goals if change >= turn]
         return self.earlier_goals[min(changes)] if changes else self.goal
+
+    def with_goal(self, goal: Goal | None) -> "Transcript":
+        """Return a copy in which the user had this goal all along."""
+        return replace(self, goal=goal, earlier_goals={})
+
+    def beginning(self, turns: int) -> "Transcript":
+        """Return the dialog as it stood after so many turns, with the user's goal of that time."""
+        if turns >= len(self.turns):
+            return self
+        earlier_goals = {turn: goal for turn, goal in self.earlier_goals.items() if turn < turns}
+        return Transcript(
+            self.goal_at(turns), self.opening, self.turns[:turns], None, earlier_goals
+        )
 
     def __str__(self) -> str:
         lines = [f"goal:  {self.goal or 'unknown'}", f"user:  {self.opening}"]

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import torch as th
@@ -93,14 +92,7 @@ def take_in_corpus(model: "DialogDQN", corpus: Any) -> None:
         )
 
     # A dialog that is longer than the env allows still teaches up to that point.
-    longest = task.max_turns // 2
-    usable = [
-        each
-        if len(each.turns) <= longest
-        else replace(each, turns=each.turns[:longest], success=None)
-        for each in transcripts
-        if each.turns
-    ]
+    usable = [each.beginning(task.max_turns // 2) for each in transcripts if each.turns]
     dialogs = replay_all(task, usable, model.settings)
     if not dialogs:
         raise ValueError("The pretraining_corpus holds no dialog that fits this env")

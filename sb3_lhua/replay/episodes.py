@@ -1,7 +1,6 @@
 """Dialogs as the arrays that learning needs."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -118,7 +117,7 @@ def with_goal(task: Task, transcript: Transcript, sees_goals: bool) -> Transcrip
     """Return the dialog with its own goal if that may be seen, and else with an inferred one."""
     if sees_goals and transcript.goal is not None:
         return transcript
-    return replace(transcript, goal=infer_goal(task.domain, transcript), earlier_goals={})
+    return transcript.with_goal(infer_goal(task.domain, transcript))
 
 
 def replay_all(
@@ -128,9 +127,7 @@ def replay_all(
     dialogs = []
     for number, given in enumerate(transcripts, 1):
         try:
-            check_fits(
-                task, given if settings.sees_goals else replace(given, goal=None, earlier_goals={})
-            )
+            check_fits(task, given if settings.sees_goals else given.with_goal(None))
         except ValueError as error:
             raise ValueError(f"Dialog {number} doesn't fit this env: {error}") from None
         transcript = with_goal(task, given, settings.sees_goals)

@@ -49,13 +49,15 @@ def examples_of(
         labels, known = [ends, reply is Verdict.SUCCESS], [True, ends]
         for slot in slots:
             value = act.informs.get(slot)
-            # A user who changes its mind in this reply means the new value.
-            meant = (*expected_values(dialog, slot), last_values.get(slot, ""))
-            misheard = value is not None and value.lower() not in map(str.lower, meant)
+            misheard = False
+            if value is not None:
+                # A user who changes its mind in this reply means the new value.
+                meant = (*expected_values(dialog, slot), last_values.get(slot, ""))
+                misheard = value.lower() not in map(str.lower, meant)
+                if scores and (hypotheses := act.hypotheses.get(slot)):
+                    scores.add(hypotheses, meant)
             labels += [value is not None, slot in act.requests, misheard]
             known += [bool(act.informs), bool(act.requests), value is not None]
-            if scores and value is not None and (hypotheses := act.hypotheses.get(slot)):
-                scores.add(hypotheses, meant)
         form = (act.intent, min(len(act.informs), SEVERAL), min(len(act.requests), SEVERAL))
         outputs = {"form": FORMS.index(form), "labels": labels, "known": known}
         situation = observers[0].describe([0])._asdict()

@@ -47,8 +47,7 @@ class Habits(NamedTuple):
 
     def survivals(self, counts: np.ndarray) -> np.ndarray:
         """Return each hypothesis's chance that no habit takes effect, for each row of counts."""
-        values = counts[:, self.counts]
-        fires = (values >= self.thresholds) & (values <= self.ceilings)
+        fires = _fires(counts[:, self.counts], self.thresholds, self.ceilings)
         return (1 - fires * self.chances).prod(2)
 
 
@@ -94,7 +93,7 @@ def infer_habits(
 
     # The user may have changed, so each trigger also comes in versions that began lately.
     onsets = np.array([0, *(bad_rows[-count] for count in ONSETS if count <= len(bad_rows))])
-    fires = ((values := counts[:, columns]) >= thresholds) & (values <= ceilings)
+    fires = _fires(counts[:, columns], thresholds, ceilings)
     stretches = np.searchsorted(onsets, np.arange(len(counts)), "right") - 1
     is_after = (stretches >= np.arange(len(onsets))[:, None]) & ~happened
     harmless = (is_after.astype(np.float32) @ fires.astype(np.float32)).ravel()
@@ -109,6 +108,10 @@ def infer_habits(
     chances = np.where(triggers < 0, 0, CHANCES[levels])
     triggers %= len(columns)
     return Habits(columns[triggers], thresholds[triggers], ceilings[triggers], chances)
+
+
+def _fires(counts: np.ndarray, thresholds: np.ndarray, ceilings: np.ndarray) -> np.ndarray:
+    return (counts >= thresholds) & (counts <= ceilings)
 
 
 def _gibbs(

@@ -190,7 +190,7 @@ class HabitNetwork(UserNetwork):
     turns_at_full_rate = 80
     batch_size = 64
     slot_specific = ("opening_bias", "subject_input", "slot_noise")
-    # The precisions of Gaussian priors on the weights: those two parts', and the others'.
+    # The precisions of Gaussian priors on the weights of history and identity, and on the others.
     history_precision, precision = 10.0, 0.7
     # How much the prior of ``relevance`` counts for.
     relevance = 1.0

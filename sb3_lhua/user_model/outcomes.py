@@ -63,14 +63,15 @@ class Outcomes(Stateful):
         success = self._spared_by(causes)
         # A model that sees no way to succeed would teach the policy to give up.
         doubt = 1 - self.optimism
-        if self.hang_ups[-1].any():
-            survivals = Habits(*self.hang_ups).survivals(hang_up_counts(situations))
+        hang_ups, failures = Habits(*self.hang_ups), Habits(*self.failures)
+        if hang_ups.chances.any():
+            survivals = hang_ups.survivals(hang_up_counts(situations))
             # Only the more hopeful half of the hypotheses count. A policy that avoided whatever
             # might be to blame would never find out that it isn't.
             hazard = 1 - np.sort(survivals)[:, HYPOTHESES // 2 :].mean(1)
             end = np.maximum(end, doubt * hazard)
-        if self.failures[-1].any() and is_farewell.any():
-            survivals = Habits(*self.failures).survivals(failure_counts(situations))
+        if failures.chances.any() and is_farewell.any():
+            survivals = failures.survivals(failure_counts(situations))
             success *= 1 - doubt * (1 - survivals.mean(1))
         return end, success
 

@@ -34,7 +34,7 @@ function chart(points, axisName, width) {
   const y = (share) => bottom - (bottom - top) * share;
   const line = (key) => points.map((point) => `${x(point.dialogs)},${y(point[key])}`);
   const latest = points.at(-1);
-  const description = `${percent(latest.mean)} after ${latest.dialogs} dialogs`;
+  const description = `${percent(latest.mean)} after ${latest.dialogs} dialog${latest.dialogs === 1 ? "" : "s"}`;
   const band = "low" in latest ? [...line("low"), ...line("high").reverse()] : [];
   return shape(
     "svg",

@@ -129,7 +129,7 @@ def test_people_book_teach_and_rate_and_a_kill_loses_nothing(browser, server, tm
     expect(desktop.get_by_role("button", name="Start a new conversation")).to_be_focused()
 
     # The owner sees the dialog, and the curve grows once the model has learned from it.
-    expect(owner.get_by_role("img", name="after 1 dialogs")).to_have_count(2)
+    expect(owner.get_by_role("img", name="after 1 dialog")).to_have_count(2)
     owner.locator("summary").click()
     expect(owner.locator("details")).to_contain_text("<i>fine</i>")
     assert LHUA.load(model_file).real_dialogs == 1
