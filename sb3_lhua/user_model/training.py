@@ -20,6 +20,8 @@ from sb3_lhua.user_model.networks import NETWORKS, Features, Logits, UserNetwork
 MOST_SURPRISE = 5.0
 # Habits are inferred from so many turns at most, which keeps the cost of an epoch level.
 LATEST_TURNS = 4000
+# A corpus's people are not this user, so all its turns together count as so many real ones.
+CORPUS_WORTH = 30
 
 
 class UserTrainer(Stateful):
@@ -67,13 +69,24 @@ class UserTrainer(Stateful):
             return
         size = self.model.batch_size
         self.model.fit_outcomes(self.examples.newest(LATEST_TURNS), self.rng)
-        self.model.adjust_optimizer(self.optimizer, count)
+        worth, chances = self._weigh_turns()
+        self.model.adjust_optimizer(self.optimizer, worth)
         if steps := rounds * (ceil(count / size) if self.steps == "sweep" else self.steps):
-            sample = self.examples.take(self.rng.integers(count, size=steps * size))
+            sample = self.examples.take(self.rng.choice(count, steps * size, p=chances))
             labels, known = (th.from_numpy(sample[name]).float() for name in ("labels", "known"))
             columns = *features(situations_of(sample)), th.from_numpy(sample["form"]), labels, known
             for *inputs, form, labels, known in zip(*(c.split(size) for c in columns), strict=True):
                 minimize(_loss(self.model(Features(*inputs)), form, labels, known), self.optimizer)
+
+    def _weigh_turns(self) -> tuple[int, np.ndarray | None]:
+        """Return how many real turns the examples are worth, and their shares if those differ."""
+        # Only a corpus leaves it unknown whether the user hung up.
+        is_real = self.examples["known"][:, 0]
+        n_real, n_corpus = int(is_real.sum()), int((~is_real).sum())
+        if not n_real or n_corpus <= CORPUS_WORTH:
+            return len(is_real), None
+        worth = n_real + CORPUS_WORTH
+        return worth, np.where(is_real, 1, CORPUS_WORTH / n_corpus) / worth
 
 
 def _loss(logits: Logits, form: th.Tensor, labels: th.Tensor, known: th.Tensor) -> th.Tensor:

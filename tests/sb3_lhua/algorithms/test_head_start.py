@@ -4,10 +4,12 @@ import torch as th
 
 from dialog_gym.logs import append_dialog
 from dialog_gym.scripted import Script
+from dialog_gym.users.learned import FORMS, SEVERAL
 from sb3_lhua import LHUA, DialogDQN
 from sb3_lhua.algorithms import base, lhua
 from sb3_lhua.experiments import Evaluator, greedy
-from tests.sb3_lhua.learners import ENV_ID, play, reloaded, tiny, weights
+from sb3_lhua.user_model.examples import examples_of, situations_of
+from tests.sb3_lhua.learners import ENV_ID, play, reloaded, rule_agent, tiny, weights
 
 
 def success(model, env):
@@ -76,3 +78,23 @@ def test_a_corpus_dialog_that_is_too_long_for_the_env_teaches_up_to_the_limit():
     model = tiny(DialogDQN, gym.make(ENV_ID, max_turns=8), pretraining_corpus=[long])
     assert len(model.replay_buffer.simulated) == 4
     assert model.replay_buffer.simulated["discounts"].all()
+
+
+def test_a_few_real_dialogs_outweigh_a_large_corpus():
+    env = gym.make("MovieBookingSlots-v0")
+    chatty = gym.make("MovieBookingSlots-v0", user="chatty")
+    corpus = [play(chatty, rule_agent, seed=seed) for seed in range(100)]
+    trainer = tiny(env=env, pretraining_corpus=corpus, buffer_size=5000).user_trainer
+    real = [play(env, rule_agent, seed=seed) for seed in range(100, 110)]
+
+    def chance_of_several_values():
+        examples = examples_of(env.unwrapped.task, real[0], trainer.model.slots)
+        forms = trainer.model.forecast(situations_of(examples)).form[1:]
+        return forms[:, [informs == SEVERAL for _, informs, _ in FORMS]].sum(1).max()
+
+    trainer.train(rounds=50)
+    before = chance_of_several_values()
+    for transcript in real:
+        trainer.add(env.unwrapped.task, transcript)
+    trainer.train(rounds=50)
+    assert chance_of_several_values() < before / 2
