@@ -13,15 +13,19 @@ from sb3_lhua.replay.episodes import Episode, replay
 
 ALL = list(ALGORITHMS.values())
 ENV_ID = "dialog_gym:MovieBooking-v0"
-TINY = {
+# Small enough for a run to take a fraction of a second.
+QUICK = {
     "warm_start_dialogs": 2,
     "pretraining_rounds": 1,
     "rounds": 1,
-    "gradient_steps": 2,
-    "batch_size": 8,
+    "gradient_steps": 4,
     "user_model_steps": 2,
     "dialogs_per_k": 1,
     "max_k": 3,
+}
+TINY = QUICK | {
+    "gradient_steps": 2,
+    "batch_size": 8,
     "coordinator_horizon": 2,
     "max_planning_attempts": 2,
     "buffer_size": 300,

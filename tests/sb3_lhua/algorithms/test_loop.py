@@ -124,7 +124,8 @@ def test_a_second_learn_repeats_no_warm_start(monkeypatch):
 def test_it_logs_its_parts(tmp_path):
     model, rows = tiny(), Rows()
     model.set_logger(Logger(None, [rows]))
-    last = model.learn(total_dialogs=4, log_interval=2) and rows.rows[-1]
+    model.learn(total_dialogs=4, log_interval=2)
+    last = rows.rows[-1]
     assert len(rows.rows) == 2
     assert last["dialog/real_dialogs"] == 4
     assert last["dialog/k"] == model.k
@@ -138,12 +139,10 @@ def test_it_logs_its_parts(tmp_path):
     assert events.Scalars("dialog/real_dialogs")[-1].value == 4
 
 
-@pytest.mark.parametrize(
-    ("budget", "shown"), [("total_dialogs", "3/3"), ("total_timesteps", "3/3")]
-)
-def test_the_progress_bar(budget, shown, capsys):
+@pytest.mark.parametrize("budget", ["total_dialogs", "total_timesteps"])
+def test_the_progress_bar(budget, capsys):
     tiny().learn(progress_bar=True, **{budget: 3})
-    assert shown in "".join(capsys.readouterr())
+    assert "3/3" in "".join(capsys.readouterr())
 
 
 def test_models_leave_each_other_and_the_process_alone():

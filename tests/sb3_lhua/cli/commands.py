@@ -8,11 +8,9 @@ from typer.testing import CliRunner
 
 from sb3_lhua.cli import app
 from sb3_lhua.experiments import training
+from tests.sb3_lhua import learners
 
-QUICK = (
-    "--set warm_start_dialogs=2 --set pretraining_rounds=1 --set rounds=1 --set gradient_steps=4 "
-    "--set user_model_steps=2 --set dialogs_per_k=1 --set max_k=3"
-)
+QUICK = " ".join(f"--set {name}={value}" for name, value in learners.QUICK.items())
 RUN = Path("runs/LHUA-MovieBooking-v0")
 
 

@@ -2,16 +2,7 @@ import sys
 
 import pytest
 
-# Small enough for a run to take a fraction of a second.
-QUICK = {
-    "warm_start_dialogs": 2,
-    "pretraining_rounds": 1,
-    "rounds": 1,
-    "gradient_steps": 4,
-    "user_model_steps": 2,
-    "dialogs_per_k": 1,
-    "max_k": 3,
-}
+from tests.sb3_lhua.learners import QUICK
 
 OWN_ALGORITHMS = """
 import os

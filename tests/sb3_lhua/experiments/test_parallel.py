@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from multiprocessing import get_context
 from pathlib import Path
 
 import gymnasium as gym
@@ -25,23 +26,32 @@ def scheduler_alone():
     return distributed.LocalCluster(n_workers=0, scheduler_kwargs={"dashboard": False}, **options)
 
 
+def work_for(scheduler, folder):
+    """Be a Dask worker, as the command `dask worker` is."""
+    from distributed.cli import dask_worker
+
+    os.chdir(folder)
+    os.environ["DIALOG_GYM_DATA"] = str(folder)
+    options = ["--host=127.0.0.1", "--no-nanny", "--no-dashboard", "--nthreads=2"]
+    dask_worker.main([scheduler, *options, "--dashboard-address=127.0.0.1:0"])
+
+
 @pytest.fixture
 def cluster(tmp_path_factory):
     """A scheduler and two workers, in a folder of their own and with an empty data cache."""
     elsewhere = tmp_path_factory.mktemp("elsewhere")
     with scheduler_alone() as it:
-        env = os.environ | {"DIALOG_GYM_DATA": str(elsewhere)}
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", it.scheduler_address]
-        command += ["--host=127.0.0.1", "--no-nanny", "--no-dashboard", "--nthreads=2"]
-        command += ["--dashboard-address=127.0.0.1:0"]
-        workers = [subprocess.Popen(command, cwd=elsewhere, env=env) for _ in range(2)]
+        work = {"target": work_for, "args": (it.scheduler_address, elsewhere)}
+        workers = [get_context("forkserver").Process(**work) for _ in range(2)]
+        for worker in workers:
+            worker.start()
         try:
             it.wait_for_workers(2, timeout=60)
             yield it.scheduler_address
         finally:
             for worker in workers:
                 worker.kill()
-                worker.wait()
+                worker.join()
 
 
 def test_the_same_numbers_alone_in_parallel_and_on_a_cluster(

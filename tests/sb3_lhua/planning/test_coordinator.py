@@ -66,7 +66,8 @@ def test_real_users_get_the_rule_agent_while_the_policy_babbles():
     env = gym.make(ENV_ID)
     model = tiny(DialogDQN, env, warm_start_dialogs=0, warm_start_eps=0)
     model.rehearsal.is_ready = False
-    real = model.learn(total_dialogs=1) and env.unwrapped.last_transcript()
+    model.learn(total_dialogs=1)
+    real = env.unwrapped.last_transcript()
     again = gym.make(ENV_ID).unwrapped
     again.reset(seed=0, options={"goal": real.goal})
     assert real.turns[0].action == again.action_names[again.rule_action()]
