@@ -67,6 +67,7 @@ class Settings(DQNSettings):
     shaping: NonNegativeFloat = 2.5
     useless_penalty: NonNegativeFloat = 0.8
     progress_weight: NonNegativeFloat = 0.18
+    guess_steps: NonNegativeInt = 3  # in each round
     steps_per_sync: PositiveInt | None = 7
     averaged_steps: NonNegativeInt = 400
     double_q: bool = False
@@ -85,7 +86,7 @@ class Settings(DQNSettings):
     planning_eps: Share = 0.07
     temperature: NonNegativeFloat = 0.04
     guided_share: Share = 0.0
-    retry_share: Share = 0.5
+    retry_share: Share = 0.0
     rehearsal_dialogs: NonNegativeInt = 24
     max_planning_attempts: PositiveInt = 5
 
@@ -182,6 +183,7 @@ PAPER: dict[str, Any] = {
     "retry_share": 0.0,
     "useless_penalty": 0.0,
     "progress_weight": 0.0,
+    "guess_steps": 0,
     "averaged_steps": 0,
     "steps_per_sync": None,
     "temperature": 0.0,

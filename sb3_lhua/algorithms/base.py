@@ -48,7 +48,8 @@ from sb3_lhua.user_model import UserNetwork, modelled_slots
 FIRST_RATE, LEAST_RATE, UPDATES_TO_HALF_RATE = 5e-3, 1e-4, 1000
 ROUNDS_WITHOUT_PLANNING = 4
 HEAD_START_ROUNDS = 40
-UPDATES_WITH_AIDS = 5000
+# Progress rewards speed up the first dialogs, but would bias the final policy. So they fade out.
+UPDATES_WITH_PROGRESS = 5000
 
 
 class DialogDQN(Stateful, DQN):
@@ -173,6 +174,8 @@ class DialogDQN(Stateful, DQN):
         if gradient_steps <= 0:
             return
         self._update_learning_rate(self.policy.optimizer)
+        share_left = max(0.0, 1 - self._n_updates / UPDATES_WITH_PROGRESS)
+        self.replay_buffer.progress_weight = self.settings.progress_weight * share_left
         self.policy.set_training_mode(True)
         with one_thread():
             self.logger.record("train/loss", train_q_network(self, gradient_steps, batch_size))
@@ -188,7 +191,6 @@ class DialogDQN(Stateful, DQN):
         steps = {"sweep": sweep, -1: self.epoch_steps}.get(self.gradient_steps, self.gradient_steps)
         at_once = self.settings.steps_per_sync or max(steps, 1)
         for done in range(0, steps, at_once):
-            self.replay_buffer.progress_weight = self.settings.progress_weight * self.aid_strength
             self.train(some := min(at_once, steps - done), self.batch_size)
             self.weight_average.update(some, self._n_updates)
             if self.steps_since_sync >= self.target_update_interval:
@@ -237,14 +239,6 @@ class DialogDQN(Stateful, DQN):
     def user_model(self) -> UserNetwork | None:
         """The learned user, for ``dialog_gym.LearnedUser``, if the algorithm has one."""
         return None
-
-    @property
-    def aid_strength(self) -> float:
-        """How much progress rewards and retries count, which falls from 1 to 0 with training.
-
-        Both speed up the first dialogs, but they also bias the policy that training settles on.
-        """
-        return max(0.0, 1 - self._n_updates / UPDATES_WITH_AIDS)
 
     @property
     def in_warm_start(self) -> bool:

@@ -113,5 +113,6 @@ def _copy_weights(source: nn.Module, target: nn.Module, same_slots: bool) -> Non
     weights = dict(source.named_parameters())
     skipped = () if same_slots else getattr(target, "slot_specific", ())
     for name, weight in target.named_parameters():
-        if name not in skipped and name in weights and weights[name].shape == weight.shape:
+        is_general = name.partition(".")[0] not in skipped
+        if is_general and name in weights and weights[name].shape == weight.shape:
             weight.copy_(weights[name])

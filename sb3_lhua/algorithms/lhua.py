@@ -12,6 +12,7 @@ from sb3_lhua.planning.coordinator import Coordinator, CoordinatorCallback
 from sb3_lhua.planning.hindsight import HindsightCallback
 from sb3_lhua.planning.paper_coordinator import PaperCoordinator
 from sb3_lhua.planning.planner import Planner
+from sb3_lhua.q_learning.update import train_goal_guesser
 from sb3_lhua.replay.episodes import Episode
 from sb3_lhua.settings import build_component
 from sb3_lhua.user_model import UserNetwork, UserTrainer
@@ -71,6 +72,8 @@ class LHUA(DialogDQN):
             episodes = self.plan(n_dialogs)
             # Steps 3 and 4: HindsightCallback stitches them as it does real ones, if that is set.
             self.notify_dialogs(episodes, simulated=True)
+            # Our addition: their goals teach the Q-network to guess what a user still wants.
+            train_goal_guesser(self, episodes)
         # Step 5: the Q-network trains on both buffers, and the target network is synced.
         self.train_and_sync()
 

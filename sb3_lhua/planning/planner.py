@@ -56,9 +56,9 @@ class Planner(Stateful):
         return episodes
 
     def pick_goals(self, model: "DialogDQN", n_dialogs: int) -> list[int]:
-        """Return indices into ``model.goals``. Failed ones are retried, so hard ones count more."""
+        """Return indices into ``model.goals``. A ``retry_share`` of them have just failed."""
         count = len(model.goals)
-        n_retries = int(model.settings.retry_share * model.aid_strength * n_dialogs)
+        n_retries = int(model.settings.retry_share * n_dialogs)
         retries = [goal for goal in self.failed_goals[:n_retries] if goal < count]
         del self.failed_goals[:n_retries]
         return retries + self.rng.integers(count, size=n_dialogs - len(retries)).tolist()

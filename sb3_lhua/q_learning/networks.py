@@ -7,6 +7,7 @@ import torch as th
 from torch import nn
 
 from dialog_gym.acts import BOOKING, TICKET
+from sb3_lhua.q_learning.goal_guess import MARKS, GoalGuesser
 from sb3_lhua.q_learning.layout import Layout
 from sb3_lhua.q_learning.usefulness import Uselessness
 
@@ -14,15 +15,18 @@ SLOT_WIDTH = 32
 # Adam moves all weights alike. These factors let the state's value, which all actions share, move
 # quickly, and keep the small differences between actions from being lost in noise.
 VALUE_GAIN, ADVANTAGE_GAIN = 2.0, 0.4
+# A guess is seldom near 1, as a flag that is set is. This factor makes up for that.
+GUESS_GAIN = 3.0
 
 
 class SlotSharedQNetwork(nn.Module):
     """Scores an action about a slot by the same weights for every slot.
 
-    Each slot's flags pass through one shared layer, plus an embedding of the slot that starts at
-    zero. The slots are pooled and joined to the rest of the observation, which gives a context.
-    An action about a slot is scored from that slot and the context, and any other action from
-    the context alone. So what is learned about one slot holds at once for the others.
+    Each slot's flags, and a guess at what the goal still wants of it, pass through one shared
+    layer, plus an embedding of the slot that starts at zero. The slots are pooled and joined to
+    the rest of the observation, which gives a context. An action about a slot is scored from that
+    slot and the context, and any other action from the context alone. So what is learned about
+    one slot holds at once for the others.
 
     :param net_arch: The widths of the context's layers
     :param dueling: Whether a value of the state is added to every action's score
@@ -30,7 +34,7 @@ class SlotSharedQNetwork(nn.Module):
     """
 
     #: The weights that mean nothing in a domain with other slots.
-    slot_specific = ("embedding",)
+    slot_specific = ("embedding", "guesser")
 
     clock: th.Tensor
     slot_entries: th.Tensor
@@ -71,7 +75,8 @@ class SlotSharedQNetwork(nn.Module):
         }.items():
             self.register_buffer(name, th.tensor(indices), persistent=False)
 
-        self.slot_layer = nn.Linear(len(layout.slot_parts), SLOT_WIDTH)
+        self.guesser = GoalGuesser(slots, len(layout.slot_parts), layout.size)
+        self.slot_layer = nn.Linear(len(layout.slot_parts) + len(MARKS), SLOT_WIDTH)
         self.embedding = nn.Parameter(th.zeros(len(slots), SLOT_WIDTH))
         self.activation = activation_fn()
         layers: list[nn.Module] = []
@@ -87,9 +92,11 @@ class SlotSharedQNetwork(nn.Module):
 
     def forward(self, observations: th.Tensor) -> th.Tensor:
         """Return the Q-values of a batch of observations."""
-        flags = observations.index_select(1, self.slot_entries)
-        flags = flags.unflatten(1, (len(self.embedding), -1))
-        slots = self.activation(self.slot_layer(flags) + self.embedding)
+        flags = self._flags(observations)
+        # Only the goals teach the guesser, so that its guesses keep their meaning.
+        with th.no_grad():
+            guesses = GUESS_GAIN * self.guesser(observations, flags).sigmoid()
+        slots = self.activation(self.slot_layer(th.cat([flags, guesses], 2)) + self.embedding)
         others, turn = observations.index_select(1, self.other_entries), observations @ self.clock
         context = self.context(th.cat([slots.mean(1), slots.amax(1), others, turn], 1))
         # For each intent, the context gives the weights with which every slot is scored.
@@ -100,3 +107,12 @@ class SlotSharedQNetwork(nn.Module):
         prior = self.uselessness(observations) * -self.useless_penalty
         q_values = prior.add(scores.index_select(1, self.order), alpha=ADVANTAGE_GAIN)
         return q_values.add(value, alpha=VALUE_GAIN) if self.dueling else q_values
+
+    def guess_loss(self, observations: th.Tensor, labels: th.Tensor) -> th.Tensor:
+        """Return the cross-entropy of the guesses at the goal, given the guesser's ``labels``."""
+        log_odds = self.guesser(observations, self._flags(observations))
+        return nn.functional.binary_cross_entropy_with_logits(log_odds, labels)
+
+    def _flags(self, observations: th.Tensor) -> th.Tensor:
+        flags = observations.index_select(1, self.slot_entries)
+        return flags.unflatten(1, (len(self.embedding), -1))

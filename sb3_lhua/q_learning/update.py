@@ -1,12 +1,16 @@
 """The gradient steps that improve the Q-network."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import torch as th
 from stable_baselines3.common.utils import polyak_update
 from torch.nn import functional
 
 from sb3_lhua.replay.buffers import Transitions
+from sb3_lhua.replay.episodes import Episode
+from sb3_lhua.torch_utils import minimize
 
 if TYPE_CHECKING:
     from sb3_lhua.algorithms.base import DialogDQN
@@ -69,6 +73,18 @@ def train_q_network(model: "DialogDQN", gradient_steps: int, batch_size: int) ->
         buffer.update_priorities(indices, errors.cpu().numpy())
         squared_error += float(errors @ errors)
     return squared_error / (gradient_steps * batch_size)
+
+
+def train_goal_guesser(model: "DialogDQN", episodes: Sequence[Episode]) -> None:
+    """Teach the Q-network's guesser the goals of some dialogs, if it has one that isn't frozen."""
+    network: Any = model.q_net
+    guesser = getattr(network, "guesser", None)
+    if guesser is None or not any(weight.requires_grad for weight in guesser.parameters()):
+        return
+    arrays = np.concatenate([each.observations for each in episodes]), guesser.labels(episodes)
+    observations, labels = (th.as_tensor(array, device=model.device) for array in arrays)
+    for _ in range(model.settings.guess_steps):
+        minimize(network.guess_loss(observations, labels), model.policy.optimizer)
 
 
 def sync_target(model: "DialogDQN") -> None:

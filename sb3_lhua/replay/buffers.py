@@ -101,7 +101,7 @@ class MixedReplayBuffer(Stateful, ReplayBuffer):
     :ivar success_rate: A running mean over the dialogs that ended unblocked
     """
 
-    saved = ("real", "simulated", "rng", "max_priority", "success_rate")
+    saved = ("real", "simulated", "rng", "max_priority", "success_rate", "progress_weight")
 
     def __init__(
         self,
@@ -249,6 +249,7 @@ def build_buffer(model: "DialogDQN") -> MixedReplayBuffer:
         settings.buffer_size, model.observation_space, model.action_space, model.device, **kwargs
     )
     buffer.rng, buffer.shaping = model.make_rng("replay_buffer"), settings.shaping * max_turns
+    buffer.progress_weight = settings.progress_weight
     # Rewards in units of L let one learning rate suit every L.
     buffer.reward_scale = 1 / max_turns if settings.scale_rewards else 1.0
     return buffer

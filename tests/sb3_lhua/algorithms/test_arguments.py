@@ -62,6 +62,7 @@ def usual():
         {"policy_kwargs": {"optimizer_kwargs": {"eps": 1.0}}},
         {"prioritized_replay": True},
         {"progress_weight": 0},
+        {"guess_steps": 0},
         {"averaged_steps": 0},
         {"steps_per_sync": 1},
         {"temperature": 1},

@@ -38,7 +38,7 @@ def plan(model, n_dialogs, **settings):
 
 
 def test_dialogs_are_stepped_together_and_end_within_the_limit(model):
-    _, dialogs, batches = plan(model, 30, guided_share=0)
+    _, dialogs, batches = plan(model, 30)
     assert batches[0] == 30
     assert len(batches) == max(len(dialog.actions) for dialog in dialogs) <= 21
     assert all(dialog.success is not None for dialog in dialogs)
@@ -51,9 +51,9 @@ def test_the_rule_agent_leads_dialogs_while_the_policy_is_weak(model):
 
 
 def test_only_goals_that_a_row_meets_are_retried(model):
-    planner, dialogs, _ = plan(model, 30, guided_share=0, retry_share=1)
+    planner, dialogs, _ = plan(model, 30)
     assert {dialog.goal for dialog in dialogs} == set(GOALS)
-    assert set(planner.pick_goals(model, 6)[:3]) == {0}
+    assert planner.pick_goals(tiny(DDQ, model.env, retry_share=1), 6) == [0] * 6
 
 
 def test_an_answer_that_rules_the_goal_out_blocks_the_dialog():

@@ -10,7 +10,8 @@ from tests.sb3_lhua.learners import tiny
 
 @pytest.fixture(scope="module")
 def model():
-    return tiny(env=gym.make("MovieBookingSlots-v0"), gradient_steps=9).learn(total_dialogs=4)
+    env = gym.make("MovieBookingSlots-v0")
+    return tiny(env=env, gradient_steps=9, guess_steps=0).learn(total_dialogs=4)
 
 
 def waiting_for(model, slot):
@@ -19,7 +20,7 @@ def waiting_for(model, slot):
     return model.q_values(observation)[0, model.task.actions.index[f"inform({slot})"]]
 
 
-def test_slots_differ_by_their_embeddings_alone(model):
+def test_with_no_guess_at_the_goal_slots_differ_by_their_embeddings_alone(model):
     assert waiting_for(model, "city") != waiting_for(model, "price")
     embedding = model.q_net.embedding.data
     model.q_net.embedding.data = 0 * embedding

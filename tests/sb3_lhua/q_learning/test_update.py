@@ -5,7 +5,7 @@ import pytest
 import torch as th
 
 from sb3_lhua import DialogDQN
-from sb3_lhua.algorithms.base import UPDATES_WITH_AIDS
+from sb3_lhua.algorithms.base import UPDATES_WITH_PROGRESS
 from sb3_lhua.q_learning.exploration import epsilon_greedy
 from sb3_lhua.q_learning.policy import DuelingHead
 from sb3_lhua.q_learning.update import td_targets, train_q_network
@@ -113,7 +113,8 @@ def test_the_reward_for_progress_fades_with_training():
     )
     model.replay_buffer.add_episodes([dialog], simulated=False)
     model.replay_buffer.success_rate = 1.0
-    for updates, reward in ((0, 20), (UPDATES_WITH_AIDS // 2, 10), (UPDATES_WITH_AIDS, 0)):
+    assert model.replay_buffer.take(np.arange(2)).rewards.tolist() == [20, 0]
+    for updates, reward in ((UPDATES_WITH_PROGRESS // 2, 10), (UPDATES_WITH_PROGRESS, 0)):
         model._n_updates = updates
-        model.train_and_sync()
+        model.train(1)
         assert model.replay_buffer.take(np.arange(2)).rewards.tolist() == [reward, 0]
