@@ -9,8 +9,9 @@ from dialog_gym.dialogs.task import Task
 from sb3_lhua.replay.episodes import Episode
 from sb3_lhua.state import Stateful
 
-# A policy that runs out of turns more often than this is kept from real users.
-MOST_BABBLING = 0.1
+# A policy that runs out of turns more often than this is kept from real users. Under heavy noise
+# even a good one does so in a tenth of its dialogs, and the rule agent would fail nearly all.
+MOST_BABBLING = 0.25
 MAX_CURIOSITY = 0.8
 # Curiosity fades between these success rates. Even a user model that has seen no success is
 # hopeful enough to give the lower one.

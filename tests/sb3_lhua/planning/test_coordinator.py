@@ -47,9 +47,10 @@ def test_an_unforeseen_hang_up_is_a_surprise():
 
 def test_a_rehearsal_finds_babbling():
     rehearsal, task = Rehearsal(), gym.make(ENV_ID).unwrapped.task
-    rehearsal.judge([chain([1] * 5)] * 4 + [chain([1] * 21, success=False)], task)
-    assert (rehearsal.is_ready, rehearsal.failure_rate) == (False, 0.2)
-    rehearsal.judge([chain([1] * 5)] * 4 + [chain([1] * 5, success=False)], task)
+    won, lost, endless = chain([1] * 5), chain([1] * 5, False), chain([1] * 21, False)
+    rehearsal.judge([won] * 7 + [endless] * 3, task)
+    assert (rehearsal.is_ready, rehearsal.failure_rate) == (False, 0.3)
+    rehearsal.judge([won] * 7 + [endless] * 2 + [lost], task)
     assert rehearsal.is_ready
 
 
