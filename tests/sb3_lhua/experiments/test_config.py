@@ -120,7 +120,8 @@ def test_the_paper_configs_share_their_runs(shared):
         for file in PAPER_CONFIGS.glob("*.toml")
     }
     assert keys["coordinator"]["LHUA"] == keys["baselines"]["LHUA"] == keys["ablations"]["LHUA"]
+    assert keys["ablations"]["LHU"] in keys["fixed-k"].values()
     assert len({key for curve in keys.pop("readings").values() for key in curve}) == 5 * 5
     distinct = {key for config in keys.values() for curve in config.values() for key in curve}
     baselines = ["DDQ", "D3Q", "Switch-DDQ", "S-HER", "T-HER", "DQN", "LHU"]
-    assert len(distinct) == 5 * len(["LHUA", *baselines, *range(6, 17, 2)])
+    assert len(distinct) == 5 * len(["LHUA", *baselines, 6, 8, 12, 14, 16])
