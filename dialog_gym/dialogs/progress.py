@@ -1,5 +1,6 @@
 """How far a dialog has got with its goal, judged from the tracker."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from dialog_gym.acts import DONTCARE, NOMATCH
@@ -8,6 +9,8 @@ from dialog_gym.goals import Goal
 
 # A part of a goal, by slots: constraints as "city", requests as "city?".
 Subgoal = tuple[str, ...]
+# What follows a slot's name there: for a constraint, and for a request.
+MARKS = ("", "?")
 
 # What each slot is to the goal, as yes or no. A constraint is "missed" until it is rightly filled.
 GOAL_FLAGS = ("constraint", "request", "missed", "unanswered")
@@ -29,6 +32,15 @@ def unanswered(goal: Goal, tracker: Tracker) -> list[str]:
         for slot in goal.requests
         if slot not in tracker.answered or tracker.filled.get(slot) in (None, DONTCARE, NOMATCH)
     ]
+
+
+def whole_subgoal(goal: Goal) -> Subgoal:
+    """Return the subgoal of a dialog that has achieved all of a goal."""
+    return tuple(sorted(slot + mark for slots, mark in _marked(goal) for slot in slots))
+
+
+def _marked(goal: Goal) -> Iterator[tuple[Iterable[str], str]]:
+    return zip((goal.constraints, goal.requests), MARKS, strict=True)
 
 
 def shortfalls(goal: Goal, tracker: Tracker) -> Shortfalls:
@@ -58,7 +70,7 @@ class Progress:
         self._goal_flags = bytearray(len(GOAL_FLAGS) * len(slots))
         # Each part of the goal, as its name in a subgoal, its slot and the place of its flag.
         self._parts = []
-        for row, (wanted, mark) in enumerate(((goal.constraints, ""), (goal.requests, "?"))):
+        for row, (wanted, mark) in enumerate(_marked(goal)):
             for slot in wanted:
                 self._goal_flags[place := row * len(slots) + slots.index(slot)] = 1
                 self._parts.append((slot + mark, slot, place + 2 * len(slots)))

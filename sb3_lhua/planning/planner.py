@@ -56,7 +56,7 @@ class Planner(Stateful):
         return episodes
 
     def pick_goals(self, model: "DialogDQN", n_dialogs: int) -> list[int]:
-        """Return indices into ``model.goals``. A ``retry_share`` of them have just failed."""
+        """Return indices into ``model.goals``. Up to a ``retry_share`` have just failed."""
         count = len(model.goals)
         n_retries = int(model.settings.retry_share * n_dialogs)
         retries = [goal for goal in self.failed_goals[:n_retries] if goal < count]

@@ -10,11 +10,9 @@ import numpy as np
 import torch as th
 from torch import nn
 
+from dialog_gym.dialogs.progress import MARKS, whole_subgoal
 from sb3_lhua.replay.episodes import Episode
 
-# What is guessed of each slot: that it is a constraint which isn't rightly filled yet, and that it
-# is a request which isn't answered yet. In a subgoal, these marks follow the slot's name.
-MARKS = ("", "?")
 WIDTH = 64
 # The labels are far less noisy than rewards. This factor lets them teach faster at the same rate.
 GAIN = 4.0
@@ -53,8 +51,7 @@ class GoalGuesser(nn.Module):
         labels = np.zeros((sum(len(each.subgoals) for each in episodes), len(parts)), np.float32)
         row = 0
         for episode in episodes:
-            goal = episode.goal
-            wanted = columns.keys() & {*goal.constraints, *(f"{slot}?" for slot in goal.requests)}
+            wanted = columns.keys() & whole_subgoal(episode.goal)
             for achieved in episode.subgoals:
                 for part in wanted.difference(achieved):
                     labels[row, columns[part]] = 1

@@ -7,7 +7,8 @@ import torch as th
 from torch import nn
 
 from dialog_gym.acts import BOOKING, TICKET
-from sb3_lhua.q_learning.goal_guess import MARKS, GoalGuesser
+from dialog_gym.dialogs.progress import MARKS
+from sb3_lhua.q_learning.goal_guess import GoalGuesser
 from sb3_lhua.q_learning.layout import Layout
 from sb3_lhua.q_learning.usefulness import Uselessness
 

@@ -79,7 +79,9 @@ def train_goal_guesser(model: "DialogDQN", episodes: Sequence[Episode]) -> None:
     """Teach the Q-network's guesser the goals of some dialogs, if it has one that isn't frozen."""
     network: Any = model.q_net
     guesser = getattr(network, "guesser", None)
-    if guesser is None or not any(weight.requires_grad for weight in guesser.parameters()):
+    if guesser is None or not episodes or not model.settings.guess_steps:
+        return
+    if not any(weight.requires_grad for weight in guesser.parameters()):
         return
     arrays = np.concatenate([each.observations for each in episodes]), guesser.labels(episodes)
     observations, labels = (th.as_tensor(array, device=model.device) for array in arrays)

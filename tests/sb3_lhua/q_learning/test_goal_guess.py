@@ -5,7 +5,7 @@ import torch as th
 from dialog_gym import Domain, Goal
 from sb3_lhua.q_learning.goal_guess import GoalGuesser
 from sb3_lhua.q_learning.update import train_goal_guesser
-from tests.sb3_lhua.learners import chain, played_episode, tiny
+from tests.sb3_lhua.learners import chain, played_episode, tiny, weights
 
 FLATS = [
     {"kind": kind, "lift": lift, "garden": garden}
@@ -43,3 +43,11 @@ def test_rewards_do_not_train_it():
     before = th.nn.utils.parameters_to_vector(model.q_net.guesser.parameters()).clone()
     model.train(5, 8)
     assert th.equal(th.nn.utils.parameters_to_vector(model.q_net.guesser.parameters()), before)
+
+
+def test_a_round_that_plans_no_dialog_still_trains(monkeypatch):
+    model = tiny().learn(total_dialogs=3)
+    before = weights(model)
+    monkeypatch.setattr(model, "plan", lambda n_dialogs: [])
+    model.run_round()
+    assert not th.equal(weights(model), before)

@@ -8,10 +8,9 @@ from sb3_lhua.q_learning.averaging import WeightAverage
 from tests.sb3_lhua.learners import tiny
 
 
-@pytest.fixture(scope="module")
-def model():
+def trained(**settings):
     env = gym.make("MovieBookingSlots-v0")
-    return tiny(env=env, gradient_steps=9, guess_steps=0).learn(total_dialogs=4)
+    return tiny(env=env, gradient_steps=9, **settings).learn(total_dialogs=4)
 
 
 def waiting_for(model, slot):
@@ -20,16 +19,16 @@ def waiting_for(model, slot):
     return model.q_values(observation)[0, model.task.actions.index[f"inform({slot})"]]
 
 
-def test_with_no_guess_at_the_goal_slots_differ_by_their_embeddings_alone(model):
+def test_with_no_guess_at_the_goal_slots_differ_by_their_embeddings_alone():
+    model = trained(guess_steps=0)
     assert waiting_for(model, "city") != waiting_for(model, "price")
-    embedding = model.q_net.embedding.data
-    model.q_net.embedding.data = 0 * embedding
+    model.q_net.embedding.data.zero_()
     assert waiting_for(model, "city") == pytest.approx(waiting_for(model, "price"), abs=1e-6)
-    model.q_net.embedding.data = embedding
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_the_default_network_exports_to_onnx(model, tmp_path):
+def test_the_default_network_exports_to_onnx(tmp_path):
+    model = trained()
     observations = model.replay_buffer.real["observations"][:5]
     th.onnx.export(model.q_net, (th.tensor(observations),), tmp_path / "q.onnx", dynamo=False)
     session = onnxruntime.InferenceSession(tmp_path / "q.onnx")
